@@ -1,0 +1,9 @@
+// Starts the real Chromium that the browser tests drive.
+import { execFileSync } from 'node:child_process';
+import { chromium } from 'playwright-core';
+
+/** Launches `$CHROMIUM`, or `chromium` from PATH. Throws when there is none. */
+export function launchBrowser(args = []) {
+  const executablePath = process.env.CHROMIUM ?? execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
+  return chromium.launch({ executablePath, args });
+}
