@@ -14,3 +14,21 @@ export const { initial, neutral, step, finish, trace } = rules;
 export const definitions = rules.query({ definitions: {} });
 
 export const { punches } = definitions;
+
+/**
+ * A sparring bot for one fight. Call `next` once per tick, with the state about to be stepped.
+ * @param {'easy' | 'normal' | 'hard'} level
+ * @param {number} seat 0 or 1.
+ * @param {number} seed A whole number, 0 or more. The same seed and states give the same controls.
+ * @returns {{ next(state: Fight): Controls }}
+ */
+export function createBot(level, seat, seed) {
+  let bot = rules.query({ newBot: { level, seat, seed } });
+  return {
+    next(state) {
+      const [controls, after] = rules.query({ botControls: { bot, state } });
+      bot = after;
+      return controls;
+    },
+  };
+}

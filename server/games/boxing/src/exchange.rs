@@ -2,17 +2,18 @@
 
 use ringside_engine::Tick;
 
-use crate::{Controls, Fighter, Guard, Impact, Landing, Strike};
+use crate::{Controls, Fighter, Footwork, Guard, Impact, Landing, Strike};
 
 pub const RING_WIDTH: i16 = 1000;
 /// How near to the edge of the ring a fighter can stand.
 pub const ROPES: i16 = 80;
 /// How near to each other the fighters can stand.
 pub const GAP_MIN: i16 = 100;
+const FACING: [Footwork; 2] = [Footwork::Right, Footwork::Left];
 
 /// Plays the step that leads to `tick`.
 pub(crate) fn exchange(fighters: &mut [Fighter; 2], controls: [Controls; 2], tick: Tick) {
-    let steps = [0, 1].map(|seat| fighters[seat].act(controls[seat], tick));
+    let steps = [0, 1].map(|seat| fighters[seat].act(controls[seat], FACING[seat], tick));
     walk(fighters, steps);
 
     // Both are judged before either takes effect, so that neither seat strikes first.
@@ -58,13 +59,15 @@ fn apply(impact: Impact, attacker: &mut Fighter, defender: &mut Fighter) {
     let rule = impact.strike.rule();
     attacker.impact = Some(impact);
     match impact.landing {
-        Landing::Missed | Landing::Slipped => {}
-        Landing::Blocked => defender.tire(rule.damage / 2),
+        Landing::Missed => {}
+        // Slipping takes timing, so it moves the bill from the defender to the attacker.
+        Landing::Slipped => attacker.tire(rule.damage),
+        Landing::Blocked => defender.tire(rule.damage),
         Landing::Landed => {
             let damage = rule.damage.min(defender.health);
             defender.health -= damage;
-            attacker.dealt += u16::from(damage);
-            attacker.landed += 1;
+            attacker.dealt = attacker.dealt.saturating_add(damage.into());
+            attacker.landed = attacker.landed.saturating_add(1);
             defender.stun = defender.stun.max(rule.stun_ticks);
             defender.guard = Guard::None;
             defender.slip = 0;

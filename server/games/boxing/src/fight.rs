@@ -72,8 +72,9 @@ impl Game for Fight {
     }
 
     fn step(&mut self, inputs: &[Controls]) {
-        self.tick += 1;
-        self.clock -= 1;
+        // Saturating, because a state made by hand must not trap the WebAssembly module.
+        self.tick = self.tick.saturating_add(1);
+        self.clock = self.clock.saturating_sub(1);
         if self.phase == Phase::Fight {
             exchange(&mut self.fighters, [inputs[0], inputs[1]], self.tick);
             if self.fighters.iter().any(|fighter| fighter.health == 0) {
@@ -123,7 +124,7 @@ impl Fight {
             Ordering::Less => [9, 10],
             Ordering::Equal => [10, 10],
         });
-        if self.round == ROUNDS {
+        if self.round >= ROUNDS {
             self.phase = Phase::Over;
             return;
         }
@@ -137,7 +138,7 @@ impl Fight {
 
     fn start_round(&mut self) {
         (self.phase, self.clock) = (Phase::Countdown, COUNTDOWN_TICKS);
-        self.round += 1;
+        self.round = self.round.saturating_add(1);
         for fighter in &mut self.fighters {
             fighter.dealt = 0;
         }

@@ -22,16 +22,23 @@ pub struct PunchRule {
     pub blocked_by: Guard,
 }
 
+impl PunchRule {
+    /// Ticks from the press until the fighter can act again.
+    pub const fn total_ticks(self) -> u8 {
+        self.windup_ticks + self.recovery_ticks
+    }
+}
+
 impl Strike {
     pub const ALL: [Self; 4] = [Self::Jab, Self::Cross, Self::Hook, Self::Uppercut];
 
     pub const fn rule(self) -> PunchRule {
         let (windup_ticks, recovery_ticks, range, stamina_cost, damage, stun_ticks, blocked_by) =
             match self {
-                Self::Jab => (4, 5, 170, 7, 3, 2, Guard::High),
-                Self::Cross => (9, 7, 200, 14, 8, 4, Guard::High),
-                Self::Hook => (10, 7, 150, 15, 9, 4, Guard::Low),
-                Self::Uppercut => (11, 10, 120, 22, 15, 7, Guard::High),
+                Self::Jab => (4, 5, 170, 6, 3, 2, Guard::High),
+                Self::Cross => (9, 8, 200, 12, 8, 4, Guard::High),
+                Self::Hook => (10, 8, 150, 14, 9, 4, Guard::Low),
+                Self::Uppercut => (11, 13, 125, 22, 15, 7, Guard::High),
             };
         PunchRule {
             windup_ticks,

@@ -1,14 +1,26 @@
 //! What the browser asks of the module besides the rules themselves.
 
+use ringside_engine::Seat;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::Error as _};
 
-use crate::{PunchRule, Strike, exchange, fight, fighter};
+use crate::{Bot, Fight, Level, PunchRule, Strike, exchange, fight, fighter};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 enum Query {
     Definitions {},
+    /// Answers a bot. The caller keeps it, so that the module holds nothing to free.
+    NewBot {
+        level: Level,
+        seat: Seat,
+        seed: u64,
+    },
+    /// Answers a pair: the controls, and the bot to pass next time.
+    BotControls {
+        bot: Bot,
+        state: Fight,
+    },
 }
 
 /// The numbers that a client needs to draw a fight.
@@ -50,5 +62,11 @@ pub(crate) fn answer(request: &str) -> serde_json::Result<String> {
                 slip_ticks: fighter::SLIP_TICKS,
             })
         }
+        Query::NewBot { level, seat, seed } => {
+            let bot = Bot::new(level, seat, seed)
+                .ok_or_else(|| serde_json::Error::custom("seat must be 0 or 1"))?;
+            serde_json::to_string(&bot)
+        }
+        Query::BotControls { mut bot, state } => serde_json::to_string(&(bot.next(&state), bot)),
     }
 }
