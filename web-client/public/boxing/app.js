@@ -1,0 +1,96 @@
+// What every screen shares: the client, the stage, the sound, and how a screen opens and reports.
+
+import { createApi, hasCode } from '../lib/api.js';
+import { createArchive } from '../lib/archive.js';
+import { createGuestSession } from '../lib/guest-session.js';
+import { createLobby } from '../lib/lobby.js';
+import { keepMatchInAddress } from '../page/address.js';
+import { byId, setText } from '../page/elements.js';
+import { localStore } from '../page/local-store.js';
+import { createTabClaim } from '../page/tab-claim.js';
+import { createExhibition } from './exhibition.js';
+import { createSound } from './sound.js';
+import { createStage } from './stage.js';
+
+/** @typedef {'menu' | 'room' | 'ring' | 'replaced' | 'results' | 'history'} Screen */
+
+export const GAME = 'boxing';
+export const session = createGuestSession(createApi(location.origin), localStore);
+export const lobby = createLobby(session, GAME);
+export const archive = createArchive(session);
+export const tabClaim = createTabClaim(GAME);
+export const stage = createStage(byId('canvas', HTMLCanvasElement));
+export const exhibition = createExhibition();
+export const sound = createSound();
+
+const TITLE = document.title;
+let opened = new AbortController();
+
+export const currentScreen = () => document.body.dataset.screen;
+
+/** Aborts when the present screen is left. */
+export const screenSignal = () => opened.signal;
+
+/**
+ * Leaves the present screen for another.
+ * @param {Screen} screen
+ * @param {string | null} [room] The match that a reload should come back to.
+ * @returns {AbortSignal} Aborts when the new screen is left in turn.
+ */
+export function openScreen(screen, room = null) {
+  opened.abort();
+  opened = new AbortController();
+  const isFirst = currentScreen() === 'loading';
+  document.body.dataset.screen = screen;
+  for (const part of /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll('[data-on]'))) {
+    part.hidden = !part.dataset.on?.split(' ').includes(screen);
+  }
+  keepMatchInAddress(room);
+  setTitle(null);
+  say('');
+  // A heading, never a button: the last fight's Space must not press Rematch.
+  if (!isFirst) byId(`${screen}-title`).focus({ preventScroll: true });
+  scrollTo(0, 0);
+  byId('side').scrollTo(0, 0);
+  return opened.signal;
+}
+
+/** @param {string | null} news Put first in the tab's title. */
+export function setTitle(news) {
+  document.title = news ? `${news} · ${TITLE}` : TITLE;
+}
+
+/** Shows a message until the next screen or action. @param {string} text */
+export function say(text) {
+  setText(byId('message'), text);
+  if (text) byId('message').scrollIntoView({ block: 'nearest' });
+}
+
+/** Shows why something failed. Leaving a screen is no failure. @param {unknown} error */
+export function report(error) {
+  if (error instanceof DOMException && error.name === 'AbortError') return;
+  if (hasCode(error, 'offline')) say('The server cannot be reached. Check your connection; practice works without it.');
+  else if (hasCode(error, 'at_capacity')) say('Every ring is full right now. Try again in a moment, or warm up in practice.');
+  else if (hasCode(error, 'unavailable')) say('The server is unavailable for a moment. Try again shortly.');
+  else say(/** @type {Error} */ (error).message);
+}
+
+/**
+ * Runs an action on each press of a button, one at a time, and reports its failure.
+ * @param {HTMLElement} button @param {AbortSignal} signal @param {() => unknown} action
+ */
+export function onPress(button, signal, action) {
+  button.addEventListener('click', async event => {
+    event.preventDefault();
+    if (button.ariaBusy) return;
+    button.ariaBusy = 'true';
+    say('');
+    try {
+      await action();
+    } catch (error) {
+      report(error);
+    } finally {
+      button.ariaBusy = null;
+    }
+  }, { signal });
+}

@@ -1,0 +1,90 @@
+// Starts the page: binds what every screen has, then goes where the address or the guest's room says.
+
+import { keepMatchInAddress, readAddress } from '../page/address.js';
+import { byId, tableRow } from '../page/elements.js';
+import { bindGamepadMenus } from '../page/gamepad-menus.js';
+import { localStore } from '../page/local-store.js';
+import { isAsking } from '../page/question.js';
+import { GAME, currentScreen, lobby, report, say, screenSignal, session, sound } from './app.js';
+import { punches, rules } from './boxing-rules.js';
+import { bindNameField } from './name-field.js';
+import { showMenu } from './screens/menu.js';
+import { openMatch, showReplayFile } from './screens/results.js';
+import { acceptInvitation, showRoom } from './screens/room.js';
+import { STRIKE_NAMES } from './words.js';
+
+function bindSound() {
+  const button = byId('mute');
+  /** @param {boolean} isMuted */
+  function setMuted(isMuted) {
+    sound.setMuted(isMuted);
+    button.ariaPressed = String(isMuted);
+  }
+  setMuted(localStore.get('muted') === 'true');
+  button.addEventListener('click', () => {
+    setMuted(button.ariaPressed !== 'true');
+    localStore.set('muted', String(button.ariaPressed));
+  });
+  // Browsers start sound only from a gesture.
+  for (const type of ['click', 'keydown', 'touchend']) addEventListener(type, () => sound.unlock(), { capture: true });
+}
+
+function bindFullScreen() {
+  const button = byId('full-screen');
+  button.hidden = !document.fullscreenEnabled;
+  button.addEventListener('click', () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()).catch(report));
+}
+
+function bindReplayFile() {
+  const picker = byId('file', HTMLInputElement);
+  byId('open-file').addEventListener('click', () => picker.click());
+  picker.addEventListener('change', () => {
+    const [file] = picker.files ?? [];
+    // So that choosing the same file again, once mended, is a change too.
+    picker.value = '';
+    say('');
+    if (file) showReplayFile(file).catch(report);
+  });
+}
+
+function showPunchTable() {
+  const rows = STRIKE_NAMES.map(([strike, name]) => {
+    const { windupTicks, damage, range, staminaCost, blockedBy } = punches[strike];
+    return tableRow(name, [`${(windupTicks / rules.ticksPerSecond).toFixed(2)} s`, range, damage, staminaCost, blockedBy === 'high' ? 'Head' : 'Body']);
+  });
+  byId('punches').replaceChildren(...rows);
+}
+
+/** @param {ReturnType<typeof readAddress>} address */
+async function resume({ invite, match }) {
+  const room = await lobby.current();
+  if (room?.game === GAME) showRoom(room);
+  else if (match && session.knownToken() && invite === undefined) await openMatch(match, screenSignal());
+  if (invite !== undefined) await acceptInvitation(invite);
+}
+
+bindSound();
+bindFullScreen();
+bindReplayFile();
+bindNameField();
+bindGamepadMenus(() => currentScreen() !== 'ring' || isAsking());
+showPunchTable();
+
+// A link pasted over this page's address loads nothing, and only changes the fragment.
+addEventListener('hashchange', event => {
+  const { invite, match } = readAddress(event.newURL);
+  keepMatchInAddress(readAddress(event.oldURL).match ?? null);
+  if (invite !== undefined) acceptInvitation(invite).catch(report);
+  else if (match && !['ring', 'room'].includes(currentScreen() ?? '')) openMatch(match, screenSignal()).catch(report);
+});
+// A page restored by the Back button has lost its socket and its place.
+addEventListener('pageshow', event => event.persisted && location.reload());
+
+const { href } = location;
+showMenu();
+const first = screenSignal();
+resume(readAddress(href)).catch(error => {
+  // The link is kept while the server is away, so that a reload tries it again.
+  if (error.isTemporary && !first.aborted) history.replaceState(null, '', href);
+  report(error);
+});

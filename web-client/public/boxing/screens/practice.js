@@ -1,0 +1,59 @@
+// Sparring with a bot, wholly in this tab.
+
+import { delay } from '../../lib/delay.js';
+import { isAsking } from '../../page/question.js';
+import { report, session } from '../app.js';
+import { createBot, definitions, rules } from '../boxing-rules.js';
+import { createLocalFight, randomSeed } from '../local-fight.js';
+import { showMenu } from './menu.js';
+import { showResults } from './results.js';
+import { VERDICT_MS, openRing } from './ring.js';
+
+/** @import { MatchResult } from '../../wire.js' */
+
+/** @typedef {Parameters<typeof createBot>[0]} Level */
+
+const BOT_NAMES = { easy: 'Easy bot', normal: 'Normal bot', hard: 'Hard bot' };
+
+/** @param {Level} level */
+export function showPractice(level) {
+  /** @type {{ names: [string, string], you: 0, bot: 1 }} */
+  const corners = { names: [session.name() || 'Player', BOT_NAMES[level]], you: 0, bot: 1 };
+  const fight = createLocalFight([{ next: () => ring.controls.take() }, createBot(level, 1, randomSeed())]);
+  /** @type {MatchResult | null} */
+  let result = null;
+
+  const ring = openRing({
+    room: null,
+    source(nowMs) {
+      const frame = fight.advance(nowMs, isAsking());
+      ring.recorder?.setPaused(isAsking());
+      if (!result && (result = fight.result())) conclude(result).catch(report);
+      return { ...corners, frame, definitions, notice: null, result };
+    },
+    isOver: () => result !== null,
+    leaving: { title: 'Paused', detail: 'The bot will wait.', yes: 'Back to menu', no: 'Resume' },
+    onLeave: () => showMenu(),
+  });
+  document.addEventListener('visibilitychange', () => {
+    ring.recorder?.setPaused(true);
+    ring.askToLeave();
+  }, { signal: ring.signal });
+
+  /** @param {MatchResult} result */
+  async function conclude(result) {
+    await delay(VERDICT_MS, ring.signal);
+    const video = await ring.recorder?.stop();
+    ring.signal.throwIfAborted();
+    showResults({
+      ...corners,
+      caption: 'Practice against a bot',
+      result,
+      states: fight.states,
+      definitions,
+      ticksPerSecond: rules.ticksPerSecond,
+      video,
+      rematch: () => showPractice(level),
+    });
+  }
+}

@@ -1,0 +1,161 @@
+// A finished fight: its outcome, its replay, and what can be done next.
+
+import { ApiError, hasCode } from '../../lib/api.js';
+import { delay } from '../../lib/delay.js';
+import { readReplayFile, resimulate } from '../../lib/replay-file.js';
+import { createReplayPlayer } from '../../lib/replay-player.js';
+import { namesBySeat } from '../../lib/result-words.js';
+import { download } from '../../page/download.js';
+import { byId, setText } from '../../page/elements.js';
+import { findRecording } from '../../page/recordings.js';
+import { bindReplayBar } from '../../page/replay-bar.js';
+import { GAME, archive, lobby, onPress, openScreen, report, screenSignal, setTitle, sound, stage } from '../app.js';
+import { definitions, initial, rules } from '../boxing-rules.js';
+import { showScorecard } from '../scorecard.js';
+import { describeFight } from '../words.js';
+import { bindFeedback } from './feedback.js';
+import { showMenu } from './menu.js';
+import { enterRoom, showRoom } from './room.js';
+
+/** @import { Definitions, Fight, MatchPlayer, MatchResult, Replay, Room } from '../../wire.js' */
+
+/**
+ * @typedef {object} Bout
+ * @property {string} caption
+ * @property {[string, string]} names
+ * @property {0 | 1 | null} you
+ * @property {0 | 1 | null} bot
+ * @property {MatchResult} result
+ * @property {Fight[]} states Every state by tick, or only the last when the replay could not be had.
+ * @property {Definitions} definitions
+ * @property {number} ticksPerSecond
+ * @property {Blob | null} [video]
+ * @property {() => unknown} [rematch]
+ * @property {string} [room] Set for a match of this guest's on this server.
+ */
+
+/** Ten times the longest fight's replay, pretty-printed. */
+const FILE_BYTES_MAX = 16 * 1024 * 1024;
+/** An opponent who wants a rematch says so within minutes. */
+const OFFER_POLL = { everyMs: 2000, times: 150 };
+
+/** @param {{ players: MatchPlayer[], seat?: number | null }} match @returns {Pick<Bout, 'names' | 'you' | 'bot'>} */
+export function cornersOf({ players, seat }) {
+  const [left, right] = namesBySeat(players, 2);
+  return { names: [left, right], you: seat === 0 || seat === 1 ? seat : null, bot: null };
+}
+
+/** Plays a replay through under the rules of its own match. @param {Replay} replay */
+async function rebuild(replay) {
+  const own = await archive.rules(replay.match.rulesHash);
+  if (own.game !== GAME) throw new Error('That replay names the rules of another game.');
+  return { states: resimulate(replay, own), definitions: own.query({ definitions: {} }), ticksPerSecond: own.ticksPerSecond };
+}
+
+/** Shows one of the guest's matches by its room's id. @param {string} id @param {AbortSignal} signal Calls it off. */
+export async function openMatch(id, signal) {
+  for (;;) {
+    try {
+      const room = await lobby.room(id, signal);
+      if (room.result) return await showMatch(room, signal);
+      return room.status === 'cancelled' ? showMenu('That match was called off.') : showRoom(room);
+    } catch (error) {
+      if (hasCode(error, 'not_found')) return showMenu('That match has expired, or was played in another browser.');
+      if (!(error instanceof ApiError && error.isTemporary)) throw error;
+      report(error);
+      await delay(OFFER_POLL.everyMs, signal);
+    }
+  }
+}
+
+/** Shows an ended room. Its result is shown even if its replay cannot be. @param {Room} room @param {AbortSignal} loading Calls it off. */
+export async function showMatch(room, loading) {
+  let failure = null;
+  const replayed = await archive.replay(room.id).then(rebuild).catch(error => {
+    failure = error;
+    return { states: [/** @type {Fight} */ (room.state ?? initial())], definitions, ticksPerSecond: rules.ticksPerSecond };
+  });
+  const video = await findRecording(room.id);
+  loading.throwIfAborted();
+  const result = /** @type {MatchResult} */ (room.result);
+  const rematch = () => enterRoom(() => lobby.rematch(room.id));
+  const signal = showResults({ ...cornersOf(room), ...replayed, caption: 'Online fight', result, video, rematch, room: room.id });
+  if (failure) report(failure);
+
+  onPress(byId('download-replay'), signal, async () => {
+    const json = JSON.stringify(await archive.replay(room.id));
+    download(new Blob([json], { type: 'application/json' }), `neon-boxing-${room.id}.json`);
+  });
+  bindFeedback(room.id, signal);
+  // A missed poll costs only the hint: Rematch works without it.
+  watchForOffer(room, signal).catch(() => {});
+}
+
+/** @param {Room} room @param {AbortSignal} signal */
+async function watchForOffer(room, signal) {
+  for (let polls = 0; polls < OFFER_POLL.times; polls++) {
+    setText(byId('rematch-offer'), room.rematchOffered ? 'Your opponent wants a rematch!' : '');
+    setTitle(room.rematchOffered ? 'Rematch?' : null);
+    await delay(OFFER_POLL.everyMs, signal);
+    room = await lobby.room(room.id, signal);
+  }
+}
+
+/** @param {File} file */
+export async function showReplayFile(file) {
+  const loading = screenSignal();
+  const replay = await readReplayFile(file, { game: GAME, bytesMax: FILE_BYTES_MAX });
+  const replayed = await rebuild(replay);
+  loading.throwIfAborted();
+  showResults({ ...cornersOf(replay.match), ...replayed, caption: 'From a file · signature not checked', result: replay.match.result });
+}
+
+/** @param {Bout} bout */
+export function showResults(bout) {
+  const { names, you, bot, result, states, definitions, video, rematch, room } = bout;
+  const { headline, reason } = describeFight(result, states[states.length - 1], names, you);
+  // Before the heading takes the focus, so that a screen reader reads the new one.
+  setText(byId('results-title'), headline);
+  setText(byId('results-reason'), reason);
+  const signal = openScreen('results', room);
+  byId('results').dataset.winner = String(result.winner);
+  setText(byId('results-caption'), bout.caption);
+  setText(byId('rematch-offer'), '');
+  showScorecard(states, names);
+
+  byId('rematch').hidden = !rematch;
+  byId('download-replay').hidden = byId('feedback').hidden = !room;
+  onPress(byId('rematch'), signal, () => rematch?.());
+  onPress(byId('results-back'), signal, () => showMenu());
+  showVideo(video, room ?? 'practice', signal);
+
+  const player = createReplayPlayer(states, bout.ticksPerSecond);
+  player.seek(player.lastTick);
+  const updateBar = player.lastTick > 0 ? bindReplayBar(player, signal) : null;
+  stage.show(
+    nowMs => {
+      const frame = player.frame(nowMs);
+      return { frame, definitions, names, you, bot, notice: null, result: player.tick() === player.lastTick ? result : null };
+    },
+    ({ frame }) => {
+      updateBar?.();
+      if (player.isPlaying()) sound.hear(frame, definitions);
+    },
+  );
+  return signal;
+}
+
+/** @param {Blob | null | undefined} video @param {string} name @param {AbortSignal} signal */
+function showVideo(video, name, signal) {
+  const section = byId('recording', HTMLDetailsElement);
+  [section.hidden, section.open] = [!video, false];
+  if (!video) return;
+  const screen = byId('video', HTMLVideoElement);
+  const url = (screen.src = URL.createObjectURL(video));
+  onPress(byId('download-video'), signal, () => download(video, `neon-boxing-${name}.${video.type.split('/')[1]}`));
+  signal.addEventListener('abort', () => {
+    screen.removeAttribute('src');
+    screen.load();
+    URL.revokeObjectURL(url);
+  });
+}

@@ -1,0 +1,193 @@
+// The waiting room: from a place in the queue, an invitation or a rematch, to the opening bell.
+
+import { hasCode } from '../../lib/api.js';
+import { invitationLink } from '../../page/address.js';
+import { byId, clockText, setText } from '../../page/elements.js';
+import { localStore } from '../../page/local-store.js';
+import { ask } from '../../page/question.js';
+import { GAME, exhibition, lobby, onPress, openScreen, report, say, screenSignal, setTitle, sound, stage, tabClaim } from '../app.js';
+import { saveName, showName } from '../name-field.js';
+import { showFight, showReplaced } from './fight.js';
+import { showMenu } from './menu.js';
+import { showMatch } from './results.js';
+
+/** @import { Kind, Room } from '../../wire.js' */
+
+/** @type {Record<Kind, { title: string, detail: string, expired: string }>} */
+const WORDS = {
+  queue: {
+    title: 'Looking for an opponent',
+    detail: 'You will hear a chime when someone steps in, in another tab too.',
+    expired: 'You were not ready in time, so your seat went to someone else.',
+  },
+  invitation: {
+    title: 'Waiting for your friend',
+    detail: 'Send them this link. The first person to open it takes the other corner.',
+    expired: 'The invitation has expired. Make a new one when your friend is around.',
+  },
+  rematch: {
+    title: 'Waiting for your opponent',
+    detail: 'The other corner is kept for them, if they want another fight.',
+    expired: 'The rematch has expired.',
+  },
+};
+/** The deadline is known here only to within a round trip. */
+const DEADLINE_SLACK_MS = 2000;
+
+/** @param {Room} room */
+const opponentIn = room => room.players.find(player => player.seat !== room.seat);
+
+/** Asks the lobby for a room and goes there. @param {() => Promise<Room>} request */
+export async function enterRoom(request) {
+  await saveName();
+  try {
+    showRoom(await request());
+  } catch (error) {
+    const room = hasCode(error, 'already_in_room') && (await lobby.current());
+    if (!room) throw error;
+    showRoom(room);
+    if (room.game === GAME) say('You already have this room open, perhaps in another tab.');
+  }
+}
+
+/** @param {string} invite */
+export async function acceptInvitation(invite) {
+  const own = await lobby.current();
+  if (own && own.invite === invite) {
+    showRoom(own);
+    if (!opponentIn(own)) say('This is your own invitation. To take the other corner yourself, open it in a private window.');
+    return;
+  }
+  try {
+    showRoom(await joinInstead(invite, own));
+  } catch (error) {
+    if (hasCode(error, 'room_full')) throw new Error('That ring is full: someone else has already accepted the invitation.', { cause: error });
+    if (hasCode(error, 'not_found', 'invalid')) throw new Error('That invitation has expired, was cancelled or is incomplete. Ask for a new link.', { cause: error });
+    throw error;
+  }
+}
+
+/** Gives up a waiting room only if the player agrees, and a fight never. @param {string} invite @param {Room | null} own */
+async function joinInstead(invite, own) {
+  try {
+    return await lobby.join(invite);
+  } catch (error) {
+    if (!own || !hasCode(error, 'already_in_room')) throw error;
+    if (own.status === 'playing') throw new Error('Finish your match first, then open the invitation again.', { cause: error });
+    const words = { title: 'Accept the invitation?', detail: 'You will leave the room that you are waiting in.', yes: 'Accept', no: 'Stay here' };
+    if (!(await ask(words, screenSignal()))) return own;
+    showMenu();
+    await lobby.leave(own);
+    return lobby.join(invite);
+  }
+}
+
+/** Shows the guest's active room, waiting or playing. @param {Room} room */
+export function showRoom(room) {
+  if (room.game !== GAME) return showMenu('You are in a room of another game. Leave it first.');
+  if (room.status === 'playing') return showFight(room);
+  const signal = openScreen('room');
+  stage.show(exhibition);
+  showName();
+  tabClaim.claim();
+  addEventListener('focus', tabClaim.claim, { signal });
+  byId('unsaved-note').hidden = !localStore.isUnsaved('token');
+
+  const enteredAtMs = performance.now();
+  let deadlineMs = Infinity;
+  let isReachable = true;
+
+  function showClock() {
+    const leftSeconds = Math.max(0, Math.ceil((deadlineMs - performance.now()) / 1000));
+    const label = room.kind === 'queue' ? 'Time to get ready' : 'Expires in';
+    const text = deadlineMs < Infinity ? `${label} ${clockText(leftSeconds)}` : `Waiting for ${clockText((performance.now() - enteredAtMs) / 1000)}`;
+    setText(byId('room-clock'), text);
+  }
+  const clock = setInterval(showClock, 250);
+  signal.addEventListener('abort', () => clearInterval(clock));
+
+  /** @param {Room} next @param {boolean} wasPaired */
+  function update(next, wasPaired) {
+    room = next;
+    deadlineMs = performance.now() + (room.expiresInMs ?? Infinity);
+    if (opponentIn(room) && !wasPaired) {
+      sound.chime();
+      say('');
+    }
+    if (!opponentIn(room) && wasPaired) say('Your opponent has left.');
+    render(room);
+    showClock();
+  }
+
+  /** @param {boolean} reachable */
+  function onReachable(reachable) {
+    if (reachable !== isReachable) say(reachable ? '' : 'The server cannot be reached. Reconnecting…');
+    isReachable = reachable;
+  }
+
+  // Every change comes through here, the player's own too, so none can be shown out of order.
+  async function follow() {
+    for (;;) {
+      const next = await lobby.change(room, { signal, onReachable });
+      if (next?.game !== GAME) return explainLoss(room, performance.now() > deadlineMs - DEADLINE_SLACK_MS, signal);
+      if (next.status === 'playing') return tabClaim.isSuperseded() ? showReplaced(next) : showFight(next);
+      update(next, Boolean(opponentIn(room)));
+    }
+  }
+
+  update(room, false);
+  follow().catch(error => signal.aborted || showMenu(error.message));
+  onPress(byId('copy'), signal, copyLink);
+  onPress(byId('ready'), signal, async () => {
+    tabClaim.claim();
+    await saveName();
+    await lobby.ready(room);
+  });
+  onPress(byId('cancel'), signal, async () => {
+    showMenu();
+    await lobby.leave(room).catch(report);
+  });
+}
+
+/** @param {Room} room */
+function render(room) {
+  const opponent = opponentIn(room);
+  const isReady = room.players.some(player => player.seat === room.seat && player.ready);
+  const paired = isReady ? 'The fight starts as soon as your opponent is ready.' : 'The fight starts when you are both ready.';
+  setTitle(opponent ? 'Opponent found!' : null);
+  setText(byId('room-title'), opponent ? 'Opponent found' : WORDS[room.kind].title);
+  setText(byId('room-detail'), opponent ? paired : WORDS[room.kind].detail);
+  for (const seat of [0, 1]) {
+    const player = room.players.find(each => each.seat === seat);
+    const corner = byId(`corner-${seat}`);
+    const [name, status] = corner.children;
+    corner.dataset.status = player ? (player.ready ? 'ready' : 'seated') : 'empty';
+    setText(name, player?.name ?? 'Open corner');
+    setText(status, player ? `${seat === room.seat ? 'You · ' : ''}${player.ready ? 'ready' : 'not ready'}` : 'waiting');
+  }
+  byId('invitation').hidden = !room.invite || room.kind !== 'invitation' || Boolean(opponent);
+  byId('link', HTMLInputElement).value = room.invite ? invitationLink(room.invite) : '';
+  setText(byId('copy-status'), '');
+  byId('ready').ariaDisabled = String(isReady);
+  byId('ready').classList.toggle('primary', Boolean(opponent));
+}
+
+/** @param {Room} room As last seen. @param {boolean} isOverdue @param {AbortSignal} signal */
+async function explainLoss(room, isOverdue, signal) {
+  // The whole match may have come and gone while this tab was cut off.
+  const ended = await lobby.room(room.id, signal).catch(() => null);
+  if (signal.aborted) return;
+  if (ended?.result) return showMatch(ended, signal);
+  if (isOverdue) showMenu(WORDS[room.kind].expired);
+  else if (ended && opponentIn(room)) showMenu('The room has closed: one of you left it.');
+  else showMenu('Your place has lapsed, or was cancelled in another tab.');
+  setTitle('Room closed');
+}
+
+async function copyLink() {
+  const link = byId('link', HTMLInputElement);
+  link.select();
+  // Plain HTTP has no clipboard API, and a browser may refuse it anywhere.
+  const isCopied = await navigator.clipboard?.writeText(link.value).then(() => true, () => false);
+  setText(byId('copy-status'), isCopied || document.execCommand('copy') ? 'Link copied.' : 'The link is selected: copy it from there.');
+}

@@ -1,0 +1,53 @@
+// Records what a canvas shows, with its sound, as a video that stays on this device.
+
+import { make } from './elements.js';
+
+/** Fixed, so that turning a phone does not change the video's size, and cheap enough to encode during play. */
+const SIZE = { width: 960, height: 540 };
+const FRAME_MS = 1000 / 30;
+const BITS_PER_SECOND = 2_000_000;
+const TYPES = ['video/webm', 'video/mp4'];
+
+/** @typedef {NonNullable<ReturnType<typeof startRecorder>>} Recorder */
+
+/**
+ * Answers null in a browser that can record none of the types.
+ * @param {HTMLCanvasElement} source
+ * @param {MediaStream | null} sound
+ */
+export function startRecorder(source, sound) {
+  const mimeType = TYPES.find(type => globalThis.MediaRecorder?.isTypeSupported(type));
+  if (!mimeType) return null;
+  const canvas = make('canvas', SIZE);
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d', { alpha: false }));
+  const [picture] = canvas.captureStream().getVideoTracks();
+  const stream = new MediaStream([picture, ...(sound?.getAudioTracks() ?? [])]);
+  const recorder = new MediaRecorder(stream, { mimeType, videoBitsPerSecond: BITS_PER_SECOND });
+  /** @type {Blob[]} */
+  const parts = [];
+  recorder.ondataavailable = ({ data }) => parts.push(data);
+  const stopped = new Promise(resolve => (recorder.onstop = resolve));
+  recorder.start();
+  let frameNumber = -1;
+
+  return {
+    /** Call after each drawing. @param {number} nowMs */
+    capture(nowMs) {
+      if (frameNumber === Math.floor(nowMs / FRAME_MS)) return;
+      frameNumber = Math.floor(nowMs / FRAME_MS);
+      pen.drawImage(source, 0, 0, SIZE.width, SIZE.height);
+    },
+    /** @param {boolean} isPaused */
+    setPaused(isPaused) {
+      if (recorder.state !== 'inactive') recorder[isPaused ? 'pause' : 'resume']();
+    },
+    /** Safe to repeat. @returns {Promise<Blob | null>} null when nothing was captured, as in a hidden tab */
+    async stop() {
+      recorder.stop();
+      await stopped;
+      picture.stop();
+      const video = new Blob(parts, { type: mimeType });
+      return video.size > 0 ? video : null;
+    },
+  };
+}
