@@ -23,6 +23,10 @@ export const { punches } = definitions;
  * @returns {{ next(state: Fight): Controls }}
  */
 export function createBot(level, seat, seed) {
+  if (seat !== 0 && seat !== 1) throw new Error(`The seat must be 0 or 1, not ${seat}.`);
+  if (!Number.isSafeInteger(seed) || seed < 0) {
+    throw new Error(`The seed must be a whole number, 0 or more, not ${seed}.`);
+  }
   let bot = rules.query({ newBot: { level, seat, seed } });
   return {
     next(state) {

@@ -130,9 +130,9 @@ impl Fight {
         }
         (self.phase, self.clock) = (Phase::Break, BREAK_TICKS);
         for (fighter, x) in self.fighters.iter_mut().zip(START_X) {
-            let Fighter { health, dealt, thrown, landed, .. } = *fighter;
+            let Fighter { health, impact, dealt, thrown, landed, .. } = *fighter;
             let health = (health + BREAK_HEALING).min(HEALTH_MAX);
-            *fighter = Fighter { health, dealt, thrown, landed, ..Fighter::new(x) };
+            *fighter = Fighter { health, impact, dealt, thrown, landed, ..Fighter::new(x) };
         }
     }
 

@@ -13,7 +13,7 @@ pub const SLIP_TICKS: u8 = 6;
 pub const SLIP_COOLDOWN_TICKS: u8 = 24;
 pub const SLIP_STAMINA_COST: u8 = 10;
 /// A fighter who cannot pay even for a jab is exhausted until stamina is back to this.
-pub const SECOND_WIND_STAMINA: u8 = 25;
+pub const SECOND_WIND_STAMINA: u8 = 30;
 /// Ticks to regain a point of stamina behind a guard. With the hands down it takes one.
 const GUARDED_BREATH_TICKS: Tick = 4;
 const STEP: i16 = 10;

@@ -1,7 +1,10 @@
 //! What a player can press.
 
+use std::fmt;
+
 use ringside_engine::Input;
 use schemars::JsonSchema;
+use serde::de::{Deserializer, Error, Unexpected, Visitor};
 use serde::{Deserialize, Serialize};
 
 /// A fighter's controls for one tick. `strike` and `slip` are impulses; the others are held.
@@ -19,8 +22,8 @@ pub struct Controls {
     pub slip: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "i8", into = "i8")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "i8")]
 pub enum Footwork {
     Left = -1,
     Still = 0,
@@ -57,14 +60,36 @@ impl Input for Controls {
     }
 }
 
-impl TryFrom<i8> for Footwork {
-    type Error = &'static str;
+// Written out, so that `900`, `0.5` and `"1"` all get an error that names the field.
+impl<'de> Deserialize<'de> for Footwork {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_i8(FootworkVisitor)
+    }
+}
 
-    fn try_from(direction: i8) -> Result<Self, Self::Error> {
-        [Self::Left, Self::Still, Self::Right]
-            .into_iter()
-            .find(|&footwork| i8::from(footwork) == direction)
-            .ok_or("move must be -1, 0 or 1")
+struct FootworkVisitor;
+
+impl Visitor<'_> for FootworkVisitor {
+    type Value = Footwork;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a move of -1, 0 or 1")
+    }
+
+    fn visit_i64<E: Error>(self, direction: i64) -> Result<Footwork, E> {
+        match direction {
+            -1 => Ok(Footwork::Left),
+            0 => Ok(Footwork::Still),
+            1 => Ok(Footwork::Right),
+            _ => Err(E::invalid_value(Unexpected::Signed(direction), &self)),
+        }
+    }
+
+    fn visit_u64<E: Error>(self, direction: u64) -> Result<Footwork, E> {
+        match i64::try_from(direction) {
+            Ok(direction) => self.visit_i64(direction),
+            Err(_) => Err(E::invalid_value(Unexpected::Unsigned(direction), &self)),
+        }
     }
 }
 

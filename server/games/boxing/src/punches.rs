@@ -32,13 +32,15 @@ impl PunchRule {
 impl Strike {
     pub const ALL: [Self; 4] = [Self::Jab, Self::Cross, Self::Hook, Self::Uppercut];
 
+    /// Each stun is two ticks shorter than its recovery. So whoever is hit can guard before the
+    /// next punch arrives, but cannot land a jab before the attacker can guard.
     pub const fn rule(self) -> PunchRule {
         let (windup_ticks, recovery_ticks, range, stamina_cost, damage, stun_ticks, blocked_by) =
             match self {
-                Self::Jab => (4, 5, 170, 6, 3, 2, Guard::High),
-                Self::Cross => (9, 8, 200, 12, 8, 4, Guard::High),
-                Self::Hook => (10, 8, 150, 14, 9, 4, Guard::Low),
-                Self::Uppercut => (11, 13, 125, 22, 15, 7, Guard::High),
+                Self::Jab => (4, 5, 170, 7, 2, 3, Guard::High),
+                Self::Cross => (9, 8, 200, 12, 8, 6, Guard::High),
+                Self::Hook => (10, 8, 150, 13, 8, 6, Guard::Low),
+                Self::Uppercut => (11, 13, 125, 20, 14, 11, Guard::High),
             };
         PunchRule {
             windup_ticks,

@@ -38,9 +38,9 @@ impl Level {
     pub(super) const fn skill(self) -> Skill {
         let (defends_percent, counters_percent, reads_percent, attacks_percent, reserve_stamina) =
             match self {
-                Self::Easy => (30, 15, 20, 25, 0),
-                Self::Normal => (65, 55, 70, 40, 35),
-                Self::Hard => (85, 85, 90, 45, 40),
+                Self::Easy => (40, 15, 20, 16, 0),
+                Self::Normal => (75, 60, 80, 24, 35),
+                Self::Hard => (88, 85, 90, 30, 40),
             };
         Skill { defends_percent, counters_percent, reads_percent, attacks_percent, reserve_stamina }
     }

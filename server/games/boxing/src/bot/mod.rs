@@ -1,6 +1,7 @@
 //! The sparring bot. It feels its own body at once, but sees its opponent late, as a person does.
 
 mod dice;
+mod habits;
 mod level;
 mod sight;
 
@@ -10,6 +11,7 @@ use ringside_engine::{Input, Seat};
 use serde::{Deserialize, Serialize};
 
 use self::dice::Dice;
+use self::habits::Habits;
 pub use self::level::Level;
 use self::sight::Sighting;
 use crate::fighter::{SLIP_STAMINA_COST, SLIP_TICKS, SLOW_STEP};
@@ -17,8 +19,6 @@ use crate::{Controls, Fight, Fighter, Footwork, Guard, Phase, Strike};
 
 /// Just beyond the longest punch.
 const SAFE_GAP: i16 = Strike::Cross.rule().range + 50;
-/// How many punches of one kind make a habit.
-const HABIT_MAX: i8 = 3;
 
 /// Plays one seat of one fight. The same level, seat, seed and states give the same controls.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,8 +31,7 @@ pub struct Bot {
     plan: Plan,
     plan_ticks: u8,
     answer: Answer,
-    /// Above 0 when the opponent has lately gone to the body, below 0 when to the head.
-    body_habit: i8,
+    habits: Habits,
 }
 
 /// What the bot does while the opponent gives it nothing to answer.
@@ -71,7 +70,7 @@ impl Bot {
             plan: Plan::Hover,
             plan_ticks: 0,
             answer: Answer::default(),
-            body_habit: 0,
+            habits: Habits::default(),
         })
     }
 
@@ -95,15 +94,14 @@ impl Bot {
             return None;
         }
         let seen = self.sightings.pop_front()?;
-        if let Some(punch) = seen.punch.filter(|punch| punch.age == 1) {
+        self.habits.notice(&seen);
+        if seen.pressed().is_some() {
             let skill = self.level.skill();
             self.answer = Answer {
                 defends: self.dice.chance(skill.defends_percent),
                 slips: self.dice.chance(35),
                 counters: self.dice.chance(skill.counters_percent),
             };
-            let lean = if punch.strike == Strike::Hook { 1 } else { -1 };
-            self.body_habit = self.body_habit.saturating_add(lean).clamp(-HABIT_MAX, HABIT_MAX);
         }
         Some(seen)
     }
@@ -127,9 +125,10 @@ impl Bot {
         if !self.answer.counters || rival.incoming(delay_ticks).is_some() {
             return None;
         }
+        let open_ticks = rival.open_ticks(delay_ticks, self.habits.lull_ticks());
         let strike = Strike::ALL.into_iter().rev().find(|strike| {
             let rule = strike.rule();
-            rule.windup_ticks <= rival.open_ticks(delay_ticks)
+            rule.windup_ticks <= open_ticks
                 && *gap <= rule.range + SLOW_STEP * i16::from(rule.windup_ticks)
                 && me.can_pay(rule.stamina_cost)
         });
@@ -141,7 +140,7 @@ impl Bot {
         let &Scene { me, gap, .. } = scene;
         if let Some(punch) = me.punch {
             let winding_up = punch.age < punch.strike.rule().windup_ticks;
-            return self.walk(i16::from(winding_up), self.expected_guard());
+            return self.walk(i16::from(winding_up), self.habits.guard());
         }
         if self.plan_ticks == 0 {
             (self.plan, self.plan_ticks) = self.choose(scene);
@@ -165,6 +164,10 @@ impl Bot {
         let skill = self.level.skill();
         let reads = self.dice.chance(skill.reads_percent);
         let ticks = 6 + self.dice.roll(10);
+        // A flurry interrupts any attack, but soon exhausts whoever throws it.
+        if reads && self.habits.is_flurry() && !rival.exhausted {
+            return (Plan::Cover(Guard::High), ticks);
+        }
         if me.exhausted || me.stamina < skill.reserve_stamina {
             return (Plan::Rest, 2 * ticks);
         }
@@ -175,7 +178,7 @@ impl Bot {
             return (Plan::Hover, ticks);
         }
         let guess = self.dice.pick(&[Guard::High, Guard::High, Guard::Low, Guard::None]);
-        (Plan::Cover(if reads { self.expected_guard() } else { guess }), ticks)
+        (Plan::Cover(if reads { self.habits.guard() } else { guess }), ticks)
     }
 
     fn choose_strike(&mut self, reads: bool, rival: Sighting, gap: i16) -> Strike {
@@ -187,10 +190,6 @@ impl Bot {
             _ if reads && rival.exhausted => &[Uppercut, Hook],
             _ => &[Jab, Jab, Jab, Cross, Hook, Uppercut],
         })
-    }
-
-    fn expected_guard(&self) -> Guard {
-        if self.body_habit > 0 { Guard::Low } else { Guard::High }
     }
 
     /// Walks toward the opponent when `advance` is above 0, and away when it is below.

@@ -18,6 +18,11 @@ impl Sighting {
         Self { x, guard, punch, exhausted }
     }
 
+    /// The punch that starts in this frame.
+    pub fn pressed(&self) -> Option<Strike> {
+        self.punch.filter(|punch| punch.age == 1).map(|punch| punch.strike)
+    }
+
     /// The punch that is yet to strike, `delay_ticks` after this sighting, and in how many steps.
     pub fn incoming(&self, delay_ticks: u8) -> Option<(Strike, u8)> {
         let Punch { strike, age } = self.punch?;
@@ -25,10 +30,11 @@ impl Sighting {
         (steps > 0).then_some((strike, steps))
     }
 
-    /// The steps, `delay_ticks` after this sighting, for which a punch still holds the guard down.
-    pub fn open_ticks(&self, delay_ticks: u8) -> u8 {
+    /// The steps, `delay_ticks` after this sighting, that are left of a punch and a lull after it.
+    pub fn open_ticks(&self, delay_ticks: u8, lull_ticks: u8) -> u8 {
         self.punch.map_or(0, |Punch { strike, age }| {
-            strike.rule().total_ticks().saturating_sub(age.saturating_add(delay_ticks))
+            let ticks = strike.rule().total_ticks().saturating_add(lull_ticks);
+            ticks.saturating_sub(age.saturating_add(delay_ticks))
         })
     }
 }
