@@ -15,6 +15,7 @@ const LAGS_KEPT = 40;
 const ON_TIME_SHARE = 0.93;
 /** Jitter beyond this is shown as a stutter, since more delay would hide half a wind-up. */
 const CUSHION_MAX_MS = 150;
+const BUNCH_MS = 10;
 /** The picture closes a gap to its schedule over about this long... */
 const SETTLE_MS = 400;
 /** ...at a speed that does not look like slow motion or fast forward. */
@@ -32,6 +33,7 @@ export function createMotion() {
   /** @type {number[]} For each snapshot, how far behind the clock game time had to run for it. */
   let lags = [];
   let scheduleLagMs = 0;
+  let arrivedAtMs = 0;
   let shownTick = 0;
   let shownAtMs = 0;
   let olderInARow = 0;
@@ -54,6 +56,9 @@ export function createMotion() {
       lags = [];
     } else if (state.tick > newest.tick) {
       states = [...states.slice(1 - STATES_KEPT), state];
+      // A bunch is one hold-up, however many snapshots it held.
+      if (lags.length && nowMs - arrivedAtMs < BUNCH_MS) return;
+      arrivedAtMs = nowMs;
       // The picture needs this snapshot on reaching the one before, normally two ticks earlier.
       lags = [...lags.slice(1 - LAGS_KEPT), nowMs - (state.tick - 2) * TICK_MS];
       scheduleLagMs = chooseLag(lags);
@@ -68,7 +73,7 @@ export function createMotion() {
     shownAtMs += elapsedMs;
     const dueMs = Math.min(nowMs - scheduleLagMs, newest.tick * TICK_MS + elapsedMs);
     const behindMs = dueMs - (shownTick * TICK_MS + elapsedMs);
-    const speed = Math.min(SPEED.max, Math.max(SPEED.min, 1 + behindMs / SETTLE_MS));
+    const speed = Math.min(SPEED.max, Math.max(SPEED.min, 1 + behindMs / Math.max(SETTLE_MS, elapsedMs)));
     const next = behindMs > CUT_MS ? dueMs / TICK_MS : shownTick + (elapsedMs * speed) / TICK_MS;
     shownTick = Math.min(newest.tick, Math.max(next, states[0].tick));
 

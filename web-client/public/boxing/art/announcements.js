@@ -1,13 +1,35 @@
 // The words in the middle of the picture: countdown, scorecards, the result and the page's notice.
 
+import { TICK_MS } from '../motion.js';
 import { FLOORED_MS, isDecision } from './choreography.js';
-import { ease, ramp, scatter, snap } from './curves.js';
+import { clamp, ease, scatter, snap } from './curves.js';
 import { label, sign } from './lettering.js';
 import { SECOND_TICKS } from './moment.js';
-import { blend, CENTRE, fill, GOLD, HEIGHT, INK, MUTED, NEON, placed, RED, SEATS, slab, stroke, trace, tube, VIOLET, WHITE, WIDTH } from './paint.js';
+import {
+  blend,
+  CENTRE,
+  fill,
+  GOLD,
+  HEIGHT,
+  INK,
+  MUTED,
+  NEON,
+  placed,
+  RED,
+  SEATS,
+  slab,
+  stroke,
+  trace,
+  tube,
+  VIOLET,
+  WHITE,
+  WIDTH,
+} from './paint.js';
 
 /** @import { Pen, Sprites } from './paint.js' */
 /** @import { Shot } from './scene.js' */
+
+const KNOCKOUT_CALL_MS = 900;
 
 /** @type {Record<string, string>} */
 const REASONS = {
@@ -20,7 +42,7 @@ const REASONS = {
 
 /** How far the result has replaced the HUD, 0 to 1. @param {Shot} shot */
 export function resultShare({ result, afterMs, moment }) {
-  const start = moment.from.phase === 'over' && !isDecision(moment) ? FLOORED_MS + 450 : 0;
+  const start = moment.from.phase === 'over' && !isDecision(moment) ? FLOORED_MS + KNOCKOUT_CALL_MS : 0;
   return result ? ease(afterMs ?? 0, start, start + 350) : 0;
 }
 
@@ -28,35 +50,37 @@ export function resultShare({ result, afterMs, moment }) {
 export function drawAnnouncements(sprites, shot) {
   const { moment, definitions, notice, result, afterMs } = shot;
   const { from, clock } = moment;
-  const share = resultShare(shot);
   /** A word that slams in. @param {string} text @param {number} age in ticks @param {number} life */
-  function call(text, age, life, colour = GOLD, y = 300) {
+  function call(text, age, life, colour = GOLD, y = 212) {
     const scale = shot.reducedMotion ? 1 : 1.5 - 0.5 * snap(age, 0, 4);
-    placed(sprites.pen, [CENTRE, y], { scale, alpha: ramp(age, life, life - 4) }, () => sign(sprites, text, 0, 0, 128, colour));
+    const alpha = age < 0 ? 0 : clamp((life - age) / 4);
+    placed(sprites.pen, [CENTRE, y], { scale, alpha }, () => sign(sprites, text, 0, 0, 112, colour));
   }
 
+  placed(sprites.pen, [0, 0], { alpha: resultShare(shot) }, () => drawResult(sprites, shot));
   if (from.phase === 'break') {
-    placed(sprites.pen, [0, 0], { alpha: ease(clock, 0, 6) }, () => drawCards(sprites, shot, `END OF ROUND ${from.round}`, 190));
+    placed(sprites.pen, [0, 0], { alpha: ease(clock, 0, 6) }, () =>
+      drawCards(sprites, shot, `END OF ROUND ${from.round}`, 190),
+    );
   } else if (isDecision(moment)) {
     drawCards(sprites, shot, 'FINAL CARDS', 270);
   } else if (from.phase === 'over') {
-    call('K.O.', (afterMs ?? 0) / 50, result ? 29 : Infinity, RED, 240);
+    call(
+      'K.O.',
+      ((afterMs ?? 0) - FLOORED_MS) / TICK_MS + 4,
+      result ? 4 + KNOCKOUT_CALL_MS / TICK_MS : Infinity,
+      RED,
+      232,
+    );
   } else if (!notice && !result && from.phase === 'countdown') {
     const count = Math.max(1, Math.ceil(clock / SECOND_TICKS));
-    band(sprites.pen, 150, 96);
+    sprites.glow(INK, [CENTRE, 196], 420, 1, 0.3);
     sign(sprites, from.round === definitions.rounds ? 'FINAL ROUND' : `ROUND ${from.round}`, CENTRE, 198, 52, VIOLET);
-    call(String(count), count * SECOND_TICKS - clock, SECOND_TICKS + 1, GOLD, 360);
+    call(String(count), count * SECOND_TICKS - clock, SECOND_TICKS + 1, GOLD, 350);
   } else if (!notice && !result && definitions.roundTicks - clock < 14) {
     call('FIGHT!', definitions.roundTicks - clock, 14);
   }
-  placed(sprites.pen, [0, 0], { alpha: share }, () => drawResult(sprites, shot));
   if (notice) drawNotice(sprites, notice);
-}
-
-/** A dark strip that fades at both ends. @param {Pen} pen @param {number} y @param {number} height */
-function band(pen, y, height) {
-  pen.fillStyle = blend(pen.createLinearGradient(0, 0, WIDTH, 0), ...['00', 'c0', 'f0', 'c0', '00'].map(alpha => INK + alpha));
-  pen.fillRect(0, y, WIDTH, height);
 }
 
 /** @param {Sprites} sprites @param {Shot} shot @param {string} title @param {number} top */
@@ -64,7 +88,7 @@ function drawCards(sprites, { moment: { from }, names, definitions: { rounds } }
   const { pen } = sprites;
   const [left, width] = [CENTRE - 340, 680];
   slab(pen, left, top, width, 280, 8);
-  fill(pen, '#100a2af0');
+  fill(pen, '#100a2a');
   tube(pen, VIOLET, 2.5);
   sign(sprites, title, CENTRE, top + 44, 34, GOLD);
   /** @param {number} index */
@@ -79,7 +103,14 @@ function drawCards(sprites, { moment: { from }, names, definitions: { rounds } }
     label(sprites, names[seat], [left + 28, y - 24, 264, 48], 'left', NEON[seat]);
     for (let round = 0; round < rounds; round++) {
       const card = from.cards[round];
-      sign(sprites, String(card?.[seat] ?? '-'), column(round), y, 28, card && card[seat] >= card[1 - seat] ? WHITE : MUTED);
+      sign(
+        sprites,
+        String(card?.[seat] ?? '-'),
+        column(round),
+        y,
+        28,
+        card && card[seat] >= card[1 - seat] ? WHITE : MUTED,
+      );
     }
     sign(sprites, String(from.cards.reduce((sum, card) => sum + card[seat], 0)), column(rounds), y, 36, NEON[seat]);
   }
@@ -90,6 +121,14 @@ function drawResult(sprites, shot) {
   const { result, names, you, bot } = shot;
   if (!result) return;
   const { winner, outcome, reason } = result;
+  sprites.pen.fillStyle = blend(
+    sprites.pen.createLinearGradient(0, 0, 0, 270),
+    INK,
+    `${INK}f0`,
+    `${INK}d8`,
+    `${INK}00`,
+  );
+  sprites.pen.fillRect(0, 0, WIDTH, 270);
   if (winner === null) {
     sign(sprites, outcome === 'draw' ? 'DRAW' : 'NO CONTEST', CENTRE, 84, 84, outcome === 'draw' ? GOLD : VIOLET);
     sign(sprites, REASONS[reason] ?? 'THE FIGHT IS VOID', CENTRE, 176, 28, WHITE);
@@ -115,7 +154,8 @@ function drawConfetti(pen, nowMs, colour) {
 /** @param {Sprites} sprites @param {NonNullable<Shot['notice']>} notice */
 function drawNotice(sprites, { title, detail }) {
   const { pen } = sprites;
-  const [top, height] = detail ? [276, 168] : [304, 112];
+  // Over the legs, so that a player can still read both boxers before play resumes.
+  const [top, height] = detail ? [460, 168] : [488, 112];
   pen.fillStyle = `${INK}e8`;
   pen.fillRect(0, top, WIDTH, height);
   for (const y of [top, top + height]) {

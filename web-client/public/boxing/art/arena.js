@@ -1,8 +1,7 @@
 // The hall behind the ring: stands, lights and a crowd that rises to a good punch.
 
 import { scatter } from './curves.js';
-import { sign } from './lettering.js';
-import { blend, CENTRE, fill, GOLD, INK, NEON, oval, paintGlow, placed, stroke, trace, tube, VIOLET, WHITE } from './paint.js';
+import { blend, CENTRE, fill, GOLD, INK, NEON, oval, paintGlow, stroke, trace, tube, VIOLET, WHITE } from './paint.js';
 
 /** @import { Pen, Sprites } from './paint.js' */
 /** @import { Camera } from './camera.js' */
@@ -13,8 +12,7 @@ const SPAN = 1560;
 const LIGHTS = [NEON[0], VIOLET, NEON[1], GOLD];
 
 /** @param {Sprites} sprites @param {Shot} shot @param {Camera} camera @param {number} cheer 0 to 1 */
-export function drawArena(sprites, { nowMs, reducedMotion, definitions }, camera, cheer) {
-  const { pen, stamp, glow, density } = sprites;
+export function drawArena({ stamp, glow, density }, { nowMs, reducedMotion, definitions }, camera, cheer) {
   // Whole pixels let the large layers be copied instead of resampled.
   /** @param {number} length */
   const whole = length => Math.round(length * density) / density;
@@ -22,10 +20,6 @@ export function drawArena(sprites, { nowMs, reducedMotion, definitions }, camera
   const left = nearness => whole(CENTRE - SPAN / 2 - (camera.x - definitions.ringWidth / 2) * nearness);
 
   stamp('hall', [left(0.16), 0, whole(SPAN), whole(600)], paintHall);
-  placed(pen, [left(0.16) + SPAN / 2, 196], { alpha: 0.42 }, () => {
-    sign(sprites, 'NEON', -128, 0, 44, NEON[0]);
-    sign(sprites, 'BOXING', 100, 0, 44, NEON[1]);
-  });
   const time = reducedMotion ? 0 : nowMs;
   for (const row of [0, 1]) {
     const hop = Math.abs(Math.sin(time / 190 + row * 1.3)) * cheer * 9 + Math.sin(time / 640 + row * 2) * 1.5;
@@ -44,11 +38,14 @@ export function drawArena(sprites, { nowMs, reducedMotion, definitions }, camera
   }
 }
 
+/** The lighting rig curves round the ring. @param {number} x */
+const trussY = x => 152 + ((x - SPAN / 2) / 130) ** 2;
+
 /** @param {Pen} pen */
 function paintHall(pen) {
   pen.fillStyle = blend(pen.createLinearGradient(0, 0, 0, 600), INK, '#130a30', '#261455', '#2f1763', '#150b33');
   pen.fillRect(0, 0, SPAN, 600);
-  pen.globalAlpha = 0.3;
+  pen.globalAlpha = 0.24;
   NEON.forEach((colour, seat) => paintGlow(pen, colour, seat ? SPAN - 230 : 230, 380, 520));
   pen.globalAlpha = 1;
 
@@ -58,15 +55,22 @@ function paintHall(pen) {
     paintRow(pen, row, 264 + row * 24 + (row > 2 ? 34 : 0), 5 + row * 0.9, colour, 0.3);
   });
 
+  trace(pen, ...Array.from({ length: 79 }, (_, joint) => [joint * 20, trussY(joint * 20) - (joint % 2) * 20]));
+  for (const rise of [0, 20]) {
+    pen.moveTo(0, trussY(0) - rise);
+    for (let x = 0; x <= SPAN; x += 60) pen.lineTo(x, trussY(x) - rise);
+  }
+  stroke(pen, '#2b2058', 2.5);
+
   pen.globalCompositeOperation = 'lighter';
   for (let lamp = 0; lamp < 10; lamp++) {
     const x = 78 + lamp * 156;
-    const y = 150 - ((x - SPAN / 2) / 190) ** 2 * -1.2 - 14;
+    const y = trussY(x) + 6;
     const colour = lamp < 4 ? NEON[0] : lamp > 5 ? NEON[1] : VIOLET;
     const foot = x + (SPAN / 2 - x) * 0.35;
-    for (const spread of [40, 70, 100, 130]) {
+    for (const spread of [30, 48, 66, 84, 102, 120, 138]) {
       trace(pen, [x - 5, y], [x + 5, y], [foot + spread, 600], [foot - spread, 600]);
-      fill(pen, blend(pen.createLinearGradient(0, y, 0, 600), `${colour}16`, `${colour}08`, `${colour}00`));
+      fill(pen, blend(pen.createLinearGradient(0, y, 0, 600), `${colour}0c`, `${colour}04`, `${colour}00`));
     }
     paintGlow(pen, colour, x, y, 44);
     oval(pen, x, y, 8, 5);
@@ -95,7 +99,10 @@ function paintRow(pen, row, top, size, colour, rim) {
     const [x, y] = [(place + shift * 0.6) * size * 3.1, top + (height - 0.5) * size * 1.3];
     const light = hue < 0.3 ? VIOLET : NEON[+(x / SPAN + (hue - 0.65) > 0.5)];
     const hand = [x + size * (1.2 + shift), y - size * 1.9];
-    for (const [paint, lift, alpha] of /** @type {const} */ ([[light, size / 8, rim], [colour, 0, 1]])) {
+    for (const [paint, lift, alpha] of /** @type {const} */ ([
+      [light, size / 8, rim],
+      [colour, 0, 1],
+    ])) {
       pen.globalAlpha = alpha;
       oval(pen, x, y - lift, size * 0.88, size);
       pen.roundRect(x - size * 1.7, y + size * 1.05 - lift, size * 3.4, size * 5, size * 1.2);

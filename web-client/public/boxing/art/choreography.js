@@ -24,8 +24,8 @@ import { hinge, mix, POSES, PUNCHES, skeleton } from './poses.js';
  */
 
 /** Each is drawn this far behind the rules' x, which leaves room for arms at the closest range. */
-const SETBACK = 24;
-const STRIDE = 52;
+const SETBACK = 30;
+const STRIDE = 46;
 const ARM_BONE = 51;
 /** The last part of a wind-up, in which the glove travels. */
 export const RELEASE_TICKS = 1.6;
@@ -49,7 +49,7 @@ export function placeOf(moment, definitions, seat) {
   const { from, clock } = moment;
   const corner = cornerX(definitions, seat);
   if (from.phase === 'break') return corner;
-  if (isDecision(moment)) return corner + facing(seat) * 50;
+  if (isDecision(moment)) return corner + facing(seat) * 24;
   const x = gauge(moment, seat, 'x') - facing(seat) * SETBACK;
   const { countdownTicks } = definitions;
   return from.phase === 'countdown' ? lerp(corner, x, ease(clock, countdownTicks, countdownTicks * 0.25)) : x;
@@ -59,7 +59,7 @@ export function placeOf(moment, definitions, seat) {
 export function cast(shot, paces) {
   const { moment, definitions } = shot;
   const places = SEATS.map(seat => placeOf(moment, definitions, seat));
-  const bases = SEATS.map(seat => stance(shot, seat, places[seat] * facing(seat), paces[seat]));
+  const bases = SEATS.map(seat => stance(shot, seat));
   return SEATS.map(seat => {
     const other = 1 - seat;
     // The target as it would stand if it neither slipped nor reeled, so that a glove does not follow it.
@@ -67,10 +67,12 @@ export function cast(shot, paces) {
     /** @param {Strike} strike */
     const aim = strike => aimAt(shot, seat, strike, target, places[1] - places[0]);
     const pose = acrossFrame(moment, state => acting(shot, state, seat, bases[seat], aim));
+    stride(pose, places[seat] * facing(seat), paces[seat], 1 - sitting(moment));
     const punch = punchAt(moment, moment.to, seat) ?? punchAt(moment, moment.from, seat);
     /** @type {Actor} */
     const actor = {
-      seat, aim,
+      seat,
+      aim,
       x: places[seat],
       bones: skeleton(pose),
       face: faceOf(shot, seat),
@@ -91,13 +93,15 @@ function punchAt({ tick }, state, seat) {
   return punch && age > 0 ? { strike: punch.strike, age } : null;
 }
 
-/** Guard, breath and footwork. @param {Shot} shot @param {number} seat
- * @param {number} forward the place, counted the way the boxer faces @param {number} pace */
-function stance({ moment, nowMs, reducedMotion }, seat, forward, pace) {
+/** 1 on the stool, falling to 0 as the break ends. @param {Moment} moment */
+const sitting = ({ from, clock }) => (from.phase === 'break' ? ease(clock, 2, 14) : 0);
+
+/** Guard, bounce and breath. @param {Shot} shot @param {number} seat */
+function stance({ moment, nowMs, reducedMotion }, seat) {
   const beat = (nowMs / 620 + seat * 0.37) * TURN;
   const breath = Math.sin(beat * 0.6);
   if (moment.from.phase === 'break') {
-    const pose = mix(POSES.stance, POSES.seated, ease(moment.clock, 2, 14));
+    const pose = mix(POSES.stance, POSES.seated, sitting(moment));
     pose.spine[0] += breath * 0.035;
     return pose;
   }
@@ -109,24 +113,32 @@ function stance({ moment, nowMs, reducedMotion }, seat, forward, pace) {
   });
   const bounce = reducedMotion ? 1 : 2.6;
   pose.hip[0] += Math.sin(beat / 2) * bounce;
-  pose.hip[1] += Math.sin(beat) * bounce + pace * 3;
+  pose.hip[1] += Math.sin(beat) * bounce;
   pose.spine[0] += breath * 0.015;
   pose.feet[2] += (1 - Math.sin(beat)) * 0.08;
   // The gloves trail the body's bounce.
   pose.rear[3] += Math.sin(beat - 1.4) * bounce;
   pose.lead[3] += Math.sin(beat - 2) * bounce;
   pose.lead[2] += Math.cos(beat / 2) * bounce;
+  return pose;
+}
 
-  // Each foot's place depends on the boxer's alone: one stays planted while the other steps.
-  for (const [index, phase] of [[0, 0.5], [3, 0]]) {
+/** Adds footwork. The feet follow from the boxer's place alone: one stays planted while the other steps.
+ * @param {Pose} pose @param {number} forward the place, counted the way the boxer faces @param {number} pace
+ * @param {number} standing 0 to 1 */
+function stride(pose, forward, pace, standing) {
+  pose.hip[1] += pace * 3;
+  for (const [index, phase] of [
+    [0, 0.5],
+    [3, 0],
+  ]) {
     const cycle = forward / STRIDE + phase;
     const part = cycle - Math.floor(cycle);
     const lift = Math.sin(ramp(part, 0, 0.5) * Math.PI) * pace;
-    pose.feet[index] += (ease(part, 0, 0.5) - part - 0.25) * STRIDE;
+    pose.feet[index] += (ease(part, 0, 0.5) - part - 0.25) * STRIDE * standing;
     pose.feet[index + 1] -= lift * 7;
     pose.feet[index + 2] += lift * 0.25;
   }
-  return pose;
 }
 
 /** @param {Shot} shot @param {number} seat @param {Strike} strike @param {Skeleton} target
@@ -135,9 +147,9 @@ function aimAt({ moment, definitions }, seat, strike, target, apart) {
   const { range, blockedBy } = definitions.punches[strike];
   const [x, y] = isBodyPunch(definitions, strike) ? target.belly : target.head;
   const covered = acrossGuard(moment, 1 - seat, blockedBy);
-  const front = lerp(x + (strike === 'uppercut' ? 26 : 38), target.lead.glove[0] + 30, covered);
+  const front = lerp(x + (strike === 'uppercut' ? 28 : 40), target.lead.glove[0] + 30, covered);
   const beyond = Math.max(0, apart - 2 * SETBACK - range);
-  return [apart - front - beyond - Math.min(16, beyond * 4), y + (strike === 'uppercut' ? 22 : 5)];
+  return [apart - front - beyond - Math.min(16, beyond * 4), y + (strike === 'uppercut' ? 30 : 7)];
 }
 
 /** How far a guard is up, 0 to 1. @param {Moment} moment @param {number} seat @param {string} guard */
@@ -184,7 +196,7 @@ function aimed(strike, [x, y], through) {
   const pose = mix(blow, blow, 0);
   /** @type {Point} */
   const glove = [x + through * 9, y - (strike === 'uppercut' ? through * 34 : 0)];
-  const lunge = clamp(x - reach - skeleton(pose)[arm].shoulder[0], -22, 100);
+  const lunge = clamp(x - reach - skeleton(pose)[arm].shoulder[0], -22, 110);
   pose.hip[0] += lunge;
   pose.hip[1] += Math.max(0, lunge) * 0.12;
   pose.feet[0] += Math.max(0, lunge - 18) * 0.9;

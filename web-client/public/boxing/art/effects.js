@@ -1,12 +1,36 @@
 // What is drawn over the boxers to make an exchange readable: warnings, shields, sparks and words.
 
 import { onActor, silhouette } from './boxer.js';
-import { acrossGuard, FLOORED_MS, isBodyPunch, isDecision, RELEASE_TICKS, slipDepth, weightOf } from './choreography.js';
-import { ease, lerp, ramp, scatter, snap, TURN, turned } from './curves.js';
+import {
+  acrossGuard,
+  FLOORED_MS,
+  isBodyPunch,
+  isDecision,
+  RELEASE_TICKS,
+  slipDepth,
+  weightOf,
+} from './choreography.js';
+import { between, ease, lerp, ramp, scatter, snap, TURN, turned } from './curves.js';
 import { sign, signWidth } from './lettering.js';
-import { blend, facing, fill, GOLD, INK, MUTED, NEON, oval, placed, slab, stroke, trace, tube, WHITE } from './paint.js';
+import {
+  blend,
+  facing,
+  fill,
+  GOLD,
+  INK,
+  MUTED,
+  NEON,
+  oval,
+  placed,
+  slab,
+  stroke,
+  trace,
+  tube,
+  WHITE,
+} from './paint.js';
 import { POSES, PUNCHES, skeleton } from './poses.js';
 
+/** @import { Strike } from '../../wire.js' */
 /** @import { Actor } from './choreography.js' */
 /** @import { Point } from './curves.js' */
 /** @import { Pen, Sprites } from './paint.js' */
@@ -14,6 +38,8 @@ import { POSES, PUNCHES, skeleton } from './poses.js';
 
 /** Body punches are told from head punches by place and arrow as well as by this. */
 const ORANGE = '#ff8a3d';
+/** @type {Record<Strike, Point>} How far each punch's trail bows from the straight line. */
+const SWERVE = { jab: [0, 0], cross: [0, -8], hook: [0, 40], uppercut: [44, 24] };
 const UPRIGHT = skeleton(POSES.stance);
 /** Words are painted for the closest camera, and scaled down from there. */
 const WORD_SCALE = 0.66;
@@ -45,8 +71,12 @@ export function drawAura({ pen, glow }, shot, actor) {
 
     pen.globalAlpha = ramp(age, windupTicks - RELEASE_TICKS / 2, windupTicks) * ramp(age, windupTicks + 3, windupTicks);
     if (!pen.globalAlpha) return;
-    const tail = skeleton(coil)[arm].glove;
-    const bend = { jab: [60, aim[1]], cross: [30, aim[1] - 16], hook: [10, aim[1] + 70], uppercut: [aim[0] + 20, -80] }[strike];
+    const tail = between(
+      skeleton(coil)[arm].glove,
+      glove,
+      (strike === 'cross' ? 0.3 : 0) + 0.6 * ramp(age, windupTicks, windupTicks + 3),
+    );
+    const bend = turned(between(tail, aim, 0.5), 0, ...SWERVE[strike]);
     trace(pen, tail);
     pen.quadraticCurveTo(bend[0], bend[1] - 12, glove[0] - 8, glove[1] - 19);
     pen.lineTo(glove[0] + 10, glove[1] + 19);
@@ -76,7 +106,7 @@ function drawShields(pen, { moment }, actor) {
     const alpha = acrossGuard(moment, actor.seat, guard);
     if (!alpha) continue;
     const [x, y] = actor.bones.lead.glove;
-    const centre = inRing(actor, [x - 30, y + (guard === 'high' ? 6 : -14)]);
+    const centre = inRing(actor, [x - 35, y + (guard === 'high' ? 6 : -14)]);
     placed(pen, centre, { flip: facing(actor.seat), alpha }, () => {
       pen.beginPath();
       pen.arc(0, 0, 60, -0.95, 0.95);
@@ -117,7 +147,7 @@ function drawWarning(sprites, { definitions }, actor) {
   });
   const text = `${low ? '_' : '^'} ${strike.toUpperCase()}`;
   const width = signWidth(text, 24) + 36;
-  const place = inRing(actor, [56 - (width * WORD_SCALE) / 2, low ? -62 : -300]);
+  const place = inRing(actor, [56 - (width * WORD_SCALE) / 2, low ? -50 : -308]);
   placed(pen, place, { alpha, scale: WORD_SCALE }, () => {
     slab(pen, -width / 2, -22, width, 44);
     stroke(pen, INK, 6);
@@ -138,25 +168,25 @@ function drawImpact(sprites, { moment, definitions, reducedMotion }, actor, oppo
 
   if (landed || landing === 'blocked') {
     const colour = landed ? GOLD : NEON[opponent.seat];
-    const size = landed ? 34 + weight * 42 : 30;
+    const size = landed ? 24 + weight * 30 : 30;
     const angle = strike === 'uppercut' ? -1 : 0;
-    placed(pen, inRing(actor, turned([x, y], angle, 22, 0)), { flip: facing(actor.seat), angle }, () => {
-      if (!reducedMotion) glow(colour, [0, 0], size * 2.2, ramp(age, 4, 0) * 0.8);
+    placed(pen, inRing(actor, turned([x, y], angle, 27, 0)), { flip: facing(actor.seat), angle }, () => {
+      if (!reducedMotion) glow(landed ? GOLD : WHITE, [0, 0], size * 2.6, ramp(age, 4, 0) * 0.55);
       placed(pen, [0, 0], { alpha: ramp(age, 5, 1) }, () => {
         const radius = size * (0.5 + snap(age, 0, 5));
         oval(pen, 0, 0, radius * 0.5, radius);
         stroke(pen, landed ? WHITE : colour, 3 * ramp(age, 6, 0));
       });
-      if (landed && age < 3) {
+      if (landed && age < 3 && !reducedMotion) {
         traceStar(pen, 9, point => size * ramp(age, 3, 0.5) * (point % 2 ? 0.24 : 0.5 + scatter(tick + point) * 0.55));
-        stroke(pen, GOLD, 5);
+        stroke(pen, GOLD, 4);
         fill(pen, WHITE);
       }
       // Sparks carry on through a hit, and bounce back off a block.
       pen.beginPath();
       for (let spark = 0; spark < 7 + weight * 12; spark++) {
         const way = (scatter(tick * 3 + spark) - 0.5) * 2.8 + (landed ? 0 : Math.PI);
-        const far = size * (0.9 + scatter(tick * 7 + spark) * 1.5);
+        const far = size * (1.2 + scatter(tick * 7 + spark) * 2);
         pen.moveTo(...turned([0, age ** 2 * 0.3], way, far * snap(age, -0.2, 9), 0));
         pen.lineTo(...turned([0, age ** 2 * 0.34], way, far * snap(age, -1.4, 7.5), 0));
       }
@@ -172,14 +202,19 @@ function drawImpact(sprites, { moment, definitions, reducedMotion }, actor, oppo
     missed: ['MISS', MUTED],
   }[landing];
   const rise = reducedMotion ? 0 : snap(age, 0, 12) * 18;
-  const place = landing === 'missed' ? inRing(actor, [x, y - 36 - rise]) : inRing(opponent, [-84, -250 - rise]);
-  placed(pen, place, { alpha: ease(age, 14, 9), scale: WORD_SCALE }, () =>
-    sign(sprites, text, 0, 0, landed ? Math.round(30 + weight * 16) : 26, colour));
+  const place = landing === 'missed' ? inRing(actor, [x, y - 36 - rise]) : inRing(opponent, [-30, -298 - rise]);
+  // A counter's warning needs the same place, and matters more.
+  const countered = opponent.punch && opponent.punch.age < age + 1 ? ramp(opponent.punch.age, 0, 1) : 0;
+  placed(pen, place, { alpha: ease(age, 13, 8) * (1 - countered), scale: WORD_SCALE }, () =>
+    sign(sprites, text, 0, 0, landed ? Math.round(30 + weight * 16) : 26, colour),
+  );
 }
 
 /** @param {Pen} pen @param {number} points @param {(corner: number) => number} radius */
 function traceStar(pen, points, radius) {
-  const corners = Array.from({ length: points * 2 }, (_, corner) => turned([0, 0], (corner * Math.PI) / points, 0, -radius(corner)));
+  const corners = Array.from({ length: points * 2 }, (_, corner) =>
+    turned([0, 0], (corner * Math.PI) / points, 0, -radius(corner)),
+  );
   trace(pen, ...corners);
   pen.closePath();
 }

@@ -3,7 +3,25 @@
 import { ease, lerp } from './curves.js';
 import { label, sign } from './lettering.js';
 import { gauge, SECOND_TICKS } from './moment.js';
-import { blend, CENTRE, facing, fill, GOLD, INK, MUTED, NEON, placed, RED, SEATS, slab, stroke, trace, VIOLET, WHITE, WIDTH } from './paint.js';
+import {
+  blend,
+  CENTRE,
+  facing,
+  fill,
+  GOLD,
+  INK,
+  MUTED,
+  NEON,
+  placed,
+  RED,
+  SEATS,
+  slab,
+  stroke,
+  trace,
+  VIOLET,
+  WHITE,
+  WIDTH,
+} from './paint.js';
 
 /** @import { Sprites } from './paint.js' */
 /** @import { Shot } from './scene.js' */
@@ -91,7 +109,17 @@ function drawClock(sprites, { moment: { from, clock }, definitions }) {
   const { pen } = sprites;
   const seconds = Math.ceil((from.phase === 'countdown' ? definitions.roundTicks : clock) / SECOND_TICKS);
   const late = from.phase === 'fight' && seconds <= 10;
-  trace(pen, ...[[-84, -6], [84, -6], [70, 108], [50, 128], [-50, 128], [-70, 108]].map(([x, y]) => [CENTRE + x, y]));
+  trace(
+    pen,
+    ...[
+      [-84, -6],
+      [84, -6],
+      [70, 108],
+      [50, 128],
+      [-50, 128],
+      [-70, 108],
+    ].map(([x, y]) => [CENTRE + x, y]),
+  );
   pen.closePath();
   fill(pen, '#120a2ef0');
   stroke(pen, late ? RED : VIOLET, 2.5);

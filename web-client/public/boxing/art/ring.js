@@ -11,7 +11,7 @@ import { TURN } from './curves.js';
 const EYE = { height: 270, distance: 900 };
 /** Depths of the ring's edges, from the line that the boxers stand on. */
 const BACK = 300;
-const FRONT = -115;
+const FRONT = -82;
 const ROPE_HEIGHTS = [62, 114, 166];
 
 /** Draws in ring units. @param {Sprites} sprites @param {Camera} camera @param {number} ringWidth */
@@ -51,30 +51,46 @@ export function drawRing(sprites, camera, ringWidth) {
   stroke(pen, `${VIOLET}30`, 1);
 
   /** @param {number} count @param {(index: number) => number} radius */
-  const emblem = (count, radius) => trace(pen, ...Array.from({ length: count + 1 }, (_, index) =>
-    at(middle + Math.sin((index / count) * TURN) * radius(index) * 1.25, 75 + Math.cos((index / count) * TURN) * radius(index))));
+  const emblem = (count, radius) =>
+    trace(
+      pen,
+      ...Array.from({ length: count + 1 }, (_, index) =>
+        at(
+          middle + Math.sin((index / count) * TURN) * radius(index) * 1.25,
+          75 + Math.cos((index / count) * TURN) * radius(index),
+        ),
+      ),
+    );
   emblem(40, () => 150);
   stroke(pen, `${GOLD}50`, 2.2);
   emblem(10, index => (index % 2 ? 52 : 128));
   fill(pen, `${GOLD}1c`);
 
+  /** @param {string} alpha */
+  const across = alpha =>
+    blend(pen.createLinearGradient(200, 0, ringWidth - 200, 0), ...[NEON[0], VIOLET, NEON[1]].map(hue => hue + alpha));
+  pen.beginPath();
+  for (const height of ROPE_HEIGHTS) {
+    pen.moveTo(...at(sides[0], BACK, height));
+    pen.quadraticCurveTo(...at(middle, BACK, height - 9), ...at(sides[1], BACK, height));
+  }
+  pen.moveTo(...at(sides[0] - 50, FRONT));
+  pen.lineTo(...at(sides[1] + 50, FRONT));
+  stroke(pen, across('22'), 9);
+  stroke(pen, across('c8'), 2.6);
+
   for (const seat of SEATS) {
     const x = sides[seat];
-    for (const height of ROPE_HEIGHTS) {
-      trace(pen, at(middle, BACK, height - 4), at((x + middle) / 2, BACK, height - 3), at(x, BACK, height));
-      placed(pen, [0, 0], { alpha: 0.62 }, () => tube(pen, NEON[seat], 2.6));
-    }
     paintPost(sprites, at(x, BACK), at(x, BACK, 190), NEON[seat], 17);
     for (const height of ROPE_HEIGHTS) {
       trace(pen, at(x, BACK, height), at(x, 80, height - 4), at(x, FRONT, height));
       tube(pen, NEON[seat], 3.4);
     }
     paintPost(sprites, at(x, FRONT), at(x, FRONT, 190), NEON[seat], 25);
-    trace(pen, at(middle, FRONT), at(x + (seat ? 50 : -50), FRONT));
-    tube(pen, NEON[seat], 2.4);
   }
-  placed(pen, [0, frontY + 15], { alpha: 0.4 }, () => {
-    for (const offset of [-360, 0, 360]) sign(sprites, 'RINGSIDE', at(middle + offset, FRONT)[0], 0, 12, VIOLET);
+  [NEON[0], VIOLET, NEON[1]].forEach((colour, index) => {
+    const place = [at(middle + (index - 1) * 290, FRONT)[0], frontY + 12.5];
+    placed(pen, place, { alpha: 0.7, scale: 0.6 }, () => sign(sprites, 'NEON BOXING', 0, 0, 16, colour));
   });
 }
 

@@ -73,7 +73,8 @@ export function createScene(canvas) {
       ? wanted
       : { x: follow(before.camera.x, wanted.x, 260), zoom: follow(before.camera.zoom, wanted.zoom, 380) };
     const paces = SEATS.map(seat =>
-      follow(before.paces[seat], clamp((Math.abs(places[seat] - before.places[seat]) * 10) / (elapsedMs || 1)), 60));
+      follow(before.paces[seat], clamp((Math.abs(places[seat] - before.places[seat]) * 10) / (elapsedMs || 1)), 60),
+    );
     last = { tick, nowMs, staged, places, paces, camera };
 
     const density = canvas.width / WIDTH;
@@ -91,8 +92,12 @@ function paintShot(sprites, shot, camera, actors) {
   const { pen } = sprites;
   const { moment, definitions, afterMs } = shot;
   /** The hardest recent hit, fading to 0 over this many ticks. @param {number} ticks */
-  const force = ticks => Math.max(...moment.impacts.map(impact =>
-    impact?.landing === 'landed' ? weightOf(definitions, impact.strike) * ramp(impact.age, ticks, 0) : 0));
+  const force = ticks =>
+    Math.max(
+      ...moment.impacts.map(impact =>
+        impact?.landing === 'landed' ? weightOf(definitions, impact.strike) * ramp(impact.age, ticks, 0) : 0,
+      ),
+    );
   const floored = actors.some(actor => actor.face === 'out') && afterMs !== null && afterMs >= FLOORED_MS;
   const thud = floored ? ramp(afterMs, FLOORED_MS + 300, FLOORED_MS) : 0;
   const shake = shot.reducedMotion || isDecision(moment) ? 0 : (force(5) + thud) * 8;
@@ -114,11 +119,17 @@ function paintShot(sprites, shot, camera, actors) {
     for (const actor of ordered) drawBody(sprites, actor);
     for (const actor of ordered) drawNearArm(sprites, actor);
     for (const actor of actors) drawEffects(sprites, shot, actor, actors[1 - actor.seat]);
-    if (shot.you !== null && moment.from.phase === 'countdown' && afterMs === null) drawMarker(sprites, actors[shot.you]);
+    if (shot.you !== null && moment.from.phase === 'countdown' && afterMs === null)
+      drawMarker(sprites, actors[shot.you]);
   });
 
   // The boxers change place at a cut, which a dip to black covers.
-  const sinceCutMs = moment.from.phase === 'break' ? (definitions.breakTicks - moment.clock) * TICK_MS : isDecision(moment) ? afterMs : null;
+  const sinceCutMs =
+    moment.from.phase === 'break'
+      ? (definitions.breakTicks - moment.clock) * TICK_MS
+      : isDecision(moment)
+        ? afterMs
+        : null;
   placed(pen, [0, 0], { alpha: sinceCutMs === null || shot.reducedMotion ? 0 : ease(sinceCutMs, 450, 0) * 0.9 }, () => {
     pen.fillStyle = INK;
     pen.fillRect(0, 0, WIDTH, HEIGHT);
