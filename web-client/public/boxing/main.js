@@ -5,7 +5,7 @@ import { byId, tableRow } from '../page/elements.js';
 import { bindGamepadMenus } from '../page/gamepad-menus.js';
 import { localStore } from '../page/local-store.js';
 import { isAsking } from '../page/question.js';
-import { GAME, currentScreen, lobby, report, say, screenSignal, session, sound } from './app.js';
+import { GAME, currentScreen, lobby, report, say, screenSignal, sound } from './app.js';
 import { punches, rules } from './boxing-rules.js';
 import { bindNameField } from './name-field.js';
 import { showMenu } from './screens/menu.js';
@@ -25,8 +25,9 @@ function bindSound() {
     setMuted(button.ariaPressed !== 'true');
     localStore.set('muted', String(button.ariaPressed));
   });
-  // Browsers start sound only from a gesture.
-  for (const type of ['click', 'keydown', 'touchend']) addEventListener(type, () => sound.unlock(), { capture: true });
+  // Browsers start sound only after a gesture, which Shift alone is not; and a recording waits on sound that has not started.
+  const unlock = () => navigator.userActivation?.hasBeenActive === false || sound.unlock();
+  for (const type of ['click', 'keydown', 'touchend']) addEventListener(type, unlock, { capture: true });
 }
 
 function bindFullScreen() {
@@ -59,7 +60,7 @@ function showPunchTable() {
 async function resume({ invite, match }) {
   const room = await lobby.current();
   if (room?.game === GAME) showRoom(room);
-  else if (match && session.knownToken() && invite === undefined) await openMatch(match, screenSignal());
+  else if (match) await openMatch(match, screenSignal());
   if (invite !== undefined) await acceptInvitation(invite);
 }
 

@@ -21,14 +21,12 @@ export function showScorecard(states, names) {
   const rounds = last.cards.map((card, index) => tableRow(`Round ${index + 1}`, card));
   fill('cards', 'Cards', rounds.length > 1 ? [...rounds, tableRow('Total', cardTotals(last))] : rounds);
 
-  /** @param {{ thrown: number, landed: number }} punches */
-  const accuracy = ({ landed, thrown }) => `${landed} of ${thrown}`;
-  const rows = [tableRow('Landed', last.fighters.map(accuracy))];
+  const rows = [tableRow('Landed', last.fighters.map(({ landed, thrown }) => `${landed} of ${thrown}`))];
   if (states.length > 1) {
     const counts = [0, 1].map(seat => countFight(states, seat));
     rows.push(
-      ...STRIKE_NAMES.map(([strike, name]) => tableRow(make('span', { className: 'part' }, name), counts.map(count => accuracy(count.strikes[strike])))),
-      tableRow('Damage dealt', counts.map(count => count.damage)),
+      ...STRIKE_NAMES.map(([strike, name]) => tableRow(make('span', { className: 'part' }, name), counts.map(count => count.landed[strike]))),
+      tableRow('Damage', counts.map(count => count.damage)),
       tableRow('Blocks', counts.map(count => count.blocked)),
       tableRow('Slips', counts.map(count => count.slipped)),
     );

@@ -5,7 +5,7 @@ import { createScene } from './art/scene.js';
 /** @import { View } from './art/scene.js' */
 
 /** @typedef {Omit<View, 'reducedMotion' | 'nowMs'>} Picture */
-/** @typedef {(nowMs: number) => Picture} Source */
+/** @typedef {(nowMs: number) => Picture} Source Answering the same object again keeps the picture still. */
 /** @typedef {ReturnType<typeof createStage>} Stage */
 
 /** More pixels than this cost frames on a phone or a 4K screen, and the glow hides the difference. */
@@ -22,6 +22,8 @@ export function createStage(canvas) {
   const scene = createScene(canvas);
   /** @type {{ source: Source, onDrawn?: (picture: Picture, nowMs: number) => void } | null} */
   let showing = null;
+  /** @type {Picture | null} */
+  let drawn = null;
   let boxWidth = canvas.clientWidth;
   new ResizeObserver(() => (boxWidth = canvas.clientWidth)).observe(canvas);
 
@@ -29,10 +31,12 @@ export function createStage(canvas) {
     requestAnimationFrame(draw);
     if (!showing || boxWidth === 0) return;
     const { source, onDrawn } = showing;
+    const picture = source(nowMs);
     // Resizing clears the canvas, so it is done here, just before a drawing.
     const width = Math.min(WIDTH_MAX, Math.round(boxWidth * Math.min(PIXEL_RATIO_MAX, devicePixelRatio)));
     if (canvas.width !== width) [canvas.width, canvas.height] = [width, Math.round((width * 9) / 16)];
-    const picture = source(nowMs);
+    else if (picture === drawn) return;
+    drawn = picture;
     scene.draw({ ...picture, reducedMotion: reducedMotion.matches, nowMs });
     onDrawn?.(picture, nowMs);
   });

@@ -1,0 +1,137 @@
+// The client's logic that needs no browser and no server, on virtual clocks.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { createBot } from '../public/boxing/boxing-rules.js';
+import { createLocalFight } from '../public/boxing/local-fight.js';
+import { createPauseNotice } from '../public/boxing/pause-notice.js';
+import { countFight } from '../public/boxing/statistics.js';
+import { describeFight } from '../public/boxing/words.js';
+import { createInputPacer } from '../public/lib/input-pacer.js';
+import { createReplayPlayer } from '../public/lib/replay-player.js';
+import { connectSeat } from '../public/lib/seat-socket.js';
+
+function virtualClock(t) {
+  t.mock.timers.enable({ apis: ['setTimeout'] });
+  const clock = {
+    ms: 0,
+    pass(ms, eachMs = () => {}) {
+      for (const end = clock.ms + ms; clock.ms < end; eachMs()) {
+        clock.ms += 1;
+        t.mock.timers.tick(1);
+      }
+    },
+  };
+  return clock;
+}
+
+test('the pacer sends ten heartbeats a second, a change at once, and at most 27 frames a second', t => {
+  const clock = virtualClock(t);
+  const times = [];
+  const pacer = createInputPacer(() => times.push(clock.ms), () => clock.ms);
+  clock.pass(1001);
+  pacer.changed();
+  assert.deepEqual(times, [100, 200, 300, 400, 500, 600, 700, 800, 900, 1000, 1001]);
+  clock.pass(5000, pacer.changed);
+  assert.ok(times.length > 110);
+  for (let frame = 27; frame < times.length; frame++) assert.ok(times[frame] - times[frame - 27] >= 1000);
+  pacer.stop();
+  const count = times.length;
+  clock.pass(500, pacer.changed);
+  assert.equal(times.length, count);
+});
+
+function fakeSeat(t, options) {
+  const seat = { clock: virtualClock(t), sockets: [], links: [] };
+  const { send } = connectSeat({
+    url: 'ws://unused',
+    room: 'room',
+    token: 'token',
+    onSnapshot() {},
+    onLink: link => seat.links.push(link),
+    openSocket() {
+      const socket = { frames: [], send: text => socket.frames.push(JSON.parse(text)), close() {} };
+      seat.sockets.push(socket);
+      return socket;
+    },
+    ...options,
+  });
+  const hear = ack => seat.sockets.at(-1).onmessage({ data: JSON.stringify({ type: 'state', ack, room: { result: null } }) });
+  return Object.assign(seat, { send, hear });
+}
+
+test('a seat sends nothing before a snapshot, and numbers on from its ack', t => {
+  const seat = fakeSeat(t);
+  seat.sockets[0].onopen();
+  seat.send('early');
+  seat.hear(41);
+  seat.send('late');
+  assert.deepEqual(seat.sockets[0].frames, [{ type: 'hello', room: 'room', token: 'token' }, { type: 'input', seq: 42, input: 'late' }]);
+});
+
+for (const [link, codes] of [['reconnecting', [1000, 1006, 1012, 1013, 4408, 4429]], ['ended', [4401, 4404, 4409]], ['replaced', [4410]]]) {
+  for (const code of codes) {
+    test(`a seat whose socket closes with ${code} and no result is ${link}`, t => {
+      const seat = fakeSeat(t);
+      seat.hear(0);
+      seat.sockets[0].onclose({ code });
+      seat.clock.pass(1000);
+      assert.deepEqual([seat.links, seat.sockets.length], [['live', link], link === 'reconnecting' ? 2 : 1]);
+    });
+  }
+}
+
+test('a seat that another tab took while it was cut off does not take it back', t => {
+  const seat = fakeSeat(t, { isSuperseded: () => true });
+  seat.hear(0);
+  seat.clock.pass(4000);
+  assert.deepEqual([seat.links, seat.sockets.length], [['live', 'reconnecting', 'replaced'], 1]);
+});
+
+test('the replay player keeps time at any speed, stops at the end, and starts over', () => {
+  const player = createReplayPlayer(Array.from({ length: 41 }, (_, tick) => tick), 20);
+  player.play();
+  player.frame(1000);
+  assert.deepEqual(player.frame(1125), { from: 2, to: 3, blend: 0.5 });
+  player.setSpeed(4);
+  assert.equal(player.frame(1225).from, 10);
+  assert.deepEqual([player.frame(1700), player.isPlaying()], [{ from: 40, to: 40, blend: 0 }, false]);
+  player.play();
+  assert.equal(player.frame(9000).from, 0);
+});
+
+test("a cut-off player's countdown allows for their earlier drops", () => {
+  const notice = createPauseNotice(0, 'Rival');
+  const running = { room: { result: null }, waiting: false };
+  notice.hear(running, 0);
+  notice.cutOff();
+  assert.equal(notice.read(1000).detail, 'About 14 s to get back in');
+  notice.hear(running, 12_000);
+  assert.equal(notice.read(12_000), null);
+  notice.cutOff();
+  assert.equal(notice.read(13_000).detail, 'About 7 s to get back in');
+  assert.equal(notice.read(21_000).detail, 'Still trying to reach the server');
+});
+
+test("the statistics of whole fights add up to the rules' own counts", () => {
+  for (const seed of [1, 2, 3]) {
+    const fight = createLocalFight([0, 1].map(seat => createBot('normal', seat, seed * 2 + seat)));
+    for (let ms = 0; !fight.result(); ms += 250) fight.advance(ms);
+    const { states } = fight;
+    for (const seat of [0, 1]) {
+      const { landed, damage, blocked } = countFight(states, seat);
+      const roundEnds = states.filter((state, tick) => states[tick - 1]?.phase === 'fight' && state.phase !== 'fight');
+      const dealt = roundEnds.reduce((total, state) => total + state.fighters[seat].dealt, 0);
+      assert.deepEqual([landed.jab + landed.cross + landed.hook + landed.uppercut, damage], [states.at(-1).fighters[seat].landed, dealt]);
+      assert.ok(blocked > 0);
+    }
+  }
+});
+
+test('each ending is put in plain words, for its reader', () => {
+  const state = { round: 3, cards: [[9, 10], [10, 10], [9, 10]] };
+  const words = (outcome, winner, reason, you) => Object.values(describeFight({ outcome, winner, reason }, state, ['Left', 'Right'], you)).join(': ');
+  assert.equal(words('win', 1, 'decision', 1), 'You win: By decision, 30–28 on the cards.');
+  assert.equal(words('win', 1, 'forfeit', null), 'Right wins: Left stayed disconnected too long and forfeited.');
+  assert.equal(words('draw', null, 'double_knockout', 0), 'Draw: Both fighters went down together in round 3.');
+  assert.equal(words('void', null, 'server_restart', 0), 'No contest: The server restarted during the match. Nobody wins or loses.');
+});
