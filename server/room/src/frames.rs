@@ -1,0 +1,94 @@
+//! Parses the frames that a client sends.
+
+use std::{fmt, marker::PhantomData};
+
+use serde::de::{DeserializeOwned, MapAccess, Visitor, value::MapAccessDeserializer};
+use serde::{Deserialize, Deserializer};
+
+use crate::{Close, CloseCode};
+
+pub const FRAME_BYTES_MAX: usize = 1024;
+/// The largest integer that JavaScript holds exactly.
+const SEQ_MAX: u64 = (1 << 53) - 1;
+
+/// A socket's first frame.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hello {
+    #[serde(rename = "type")]
+    _tag: HelloTag,
+    pub room: String,
+    pub token: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, bound = "I: DeserializeOwned")]
+pub(crate) struct InputFrame<I> {
+    #[serde(rename = "type")]
+    _tag: InputTag,
+    pub seq: u64,
+    pub input: Object<I>,
+}
+
+#[derive(Deserialize)]
+#[serde(variant_identifier, rename_all = "lowercase")]
+enum HelloTag {
+    Hello,
+}
+
+#[derive(Deserialize)]
+#[serde(variant_identifier, rename_all = "lowercase")]
+enum InputTag {
+    Input,
+}
+
+impl Hello {
+    /// # Errors
+    /// With the close that the frame deserves.
+    pub fn parse(frame: &str) -> Result<Self, Close> {
+        parse(frame, "the first frame must be a hello")
+    }
+}
+
+impl<I: DeserializeOwned> InputFrame<I> {
+    pub fn parse(frame: &str) -> Result<Self, Close> {
+        let frame: Self = parse(frame, "bad input frame")?;
+        if !(1..=SEQ_MAX).contains(&frame.seq) {
+            return Err(CloseCode::Malformed.because("seq must be from 1 to 2^53 - 1"));
+        }
+        Ok(frame)
+    }
+}
+
+fn parse<T: DeserializeOwned>(frame: &str, context: &str) -> Result<T, Close> {
+    if frame.len() > FRAME_BYTES_MAX {
+        return Err(CloseCode::Malformed.because("a frame holds at most 1 KiB"));
+    }
+    match serde_json::from_str(frame) {
+        Ok(Object(value)) => Ok(value),
+        Err(error) => Err(CloseCode::Malformed.because(format!("{context}: {error}"))),
+    }
+}
+
+/// Accepts only a JSON object: on its own, serde would also fill a struct from an array.
+pub struct Object<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Fields<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Fields<T> {
+            type Value = T;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+                T::deserialize(MapAccessDeserializer::new(map))
+            }
+        }
+
+        deserializer.deserialize_map(Fields(PhantomData)).map(Self)
+    }
+}

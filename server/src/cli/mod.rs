@@ -1,0 +1,83 @@
+//! The command line. Each command has a file.
+
+mod database;
+mod migrate;
+mod retain;
+mod serve;
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::games::{Games, Registration};
+
+/// An authoritative, event-sourced backend for real-time browser games. With no command, it serves.
+#[derive(Parser)]
+#[command(name = "ringside", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: serve::Serve,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Migrate, then serve the API, the sockets and the web client
+    Serve(serve::Serve),
+    /// Bring the database's schema up to date
+    Migrate(migrate::Migrate),
+    /// Delete expired matches, dead rooms and idle guests
+    Retain(retain::Retain),
+    /// Print the OpenAPI description
+    Openapi,
+}
+
+/// Runs the command line with these games.
+pub fn run(games: Vec<Registration>) -> ExitCode {
+    let arguments = Arguments::parse();
+    let command = arguments.command.unwrap_or(Command::Serve(arguments.serve));
+    // The pool's own warnings say no more than "db error", once per connection.
+    let wanted = Targets::new().with_default(Level::WARN).with_target("ringside", Level::INFO);
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).finish();
+    log.with(wanted.with_target("deadpool", Level::ERROR)).init();
+    execute(command, Games(games.leak())).unwrap_or_else(|error| {
+        eprintln!("ringside: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn execute(command: Command, games: Games) -> Result<ExitCode> {
+    match command {
+        Command::Serve(serve) => block_on(serve.run(games))?,
+        Command::Migrate(migrate) => block_on(migrate.run(games))?,
+        Command::Retain(retain) => block_on(retain.run(games))?,
+        Command::Openapi => print(format_args!("{:#}", crate::http::describe(games)))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(command);
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Prints a line. Unlike `println!`, it reports a closed pipe or a full disk instead of panicking.
+fn print(line: impl std::fmt::Display) -> Result<()> {
+    use std::io::Write;
+    Ok(writeln!(std::io::stdout(), "{line}")?)
+}
+
+fn parse_duration(text: &str) -> Result<Duration, String> {
+    const CENTURY: Duration = Duration::from_secs(36_500 * 86_400);
+    let duration = humantime::parse_duration(&text.trim().to_ascii_lowercase());
+    (duration.ok().filter(|duration| (Duration::from_secs(1)..=CENTURY).contains(duration)))
+        .ok_or_else(|| "give a time from 1s to 36500d, with a unit: s, m, h or d".to_owned())
+}

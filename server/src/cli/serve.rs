@@ -1,0 +1,177 @@
+//! `ringside serve`
+
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, Args};
+use ipnet::IpNet;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::timeout;
+use tokio_postgres::Config;
+
+use super::database::{Database, PATIENT_DEADLINE};
+use super::{parse_duration, print};
+use crate::games::{Games, Registration};
+use crate::http::{self, App, Limits, Origin, Origins};
+use crate::live::Live;
+use crate::record::Signer;
+use crate::store::{Changes, Notary, PrivatePostgres, Store};
+
+const LOBBY_CONNECTIONS: usize = 6;
+const ACCEPT_BACKLOG: u32 = 4096;
+const RETENTION_PERIOD: Duration = Duration::from_secs(3600);
+/// Together these keep an exit within three seconds.
+const LAST_CHECKPOINTS_WAIT_MAX: Duration = Duration::from_millis(1500);
+const POSTGRES_STOP_WAIT_MAX: Duration = Duration::from_millis(1200);
+
+#[derive(Args)]
+pub struct Serve {
+    /// The address to serve on; port 0 picks one
+    #[arg(
+        long,
+        env = "RINGSIDE_LISTEN",
+        default_value = "127.0.0.1:8080",
+        value_name = "HOST:PORT"
+    )]
+    #[arg(value_parser = parse_listen)]
+    listen: SocketAddr,
+    #[command(flatten)]
+    receipts: Receipts,
+    /// An origin that may use the API, as in https://example.com; repeatable [default: localhost
+    /// and the addresses listened on]
+    #[arg(long, env = "RINGSIDE_ORIGIN", value_delimiter = ',')]
+    origin: Vec<Origin>,
+    /// A proxy whose X-Forwarded-For is believed; repeatable
+    #[arg(long, env = "RINGSIDE_TRUSTED_PROXY", value_delimiter = ',', value_name = "CIDR")]
+    #[arg(value_parser = parse_network)]
+    trusted_proxy: Vec<IpNet>,
+    /// The most boxing rooms at once, waiting ones included
+    #[arg(long, env = "RINGSIDE_MAX_BOXING_ROOMS", default_value_t = 2000, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    max_boxing_rooms: u32,
+    /// Whether the limits per address apply; turn them off for load tests
+    #[arg(long, env = "RINGSIDE_ADDRESS_LIMITS", default_value = "on", value_name = "on|off")]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    address_limits: bool,
+}
+
+/// The flags of a command that ends matches.
+#[derive(Args)]
+pub struct Receipts {
+    #[command(flatten)]
+    pub database: Database,
+    /// The Ed25519 key that signs receipts, made if missing [default: signing-key.pem in the data folder]
+    #[arg(long, env = "RINGSIDE_SIGNING_KEY", value_name = "FILE")]
+    signing_key: Option<PathBuf>,
+    /// How long a match is kept after it ends
+    #[arg(long, env = "RINGSIDE_RETENTION", default_value = "30d", value_name = "TIME")]
+    #[arg(value_parser = parse_duration)]
+    retention: Duration,
+}
+
+impl Receipts {
+    pub async fn notary(&self, store: &Store) -> Result<Notary> {
+        let path = match &self.signing_key {
+            Some(path) => path.clone(),
+            None => self.database.data_dir()?.join("signing-key.pem"),
+        };
+        Ok(store.notary(Signer::open(&path)?, self.retention).await?)
+    }
+}
+
+impl Serve {
+    pub async fn run(self, games: Games) -> Result<()> {
+        games.0.iter().try_for_each(Registration::check_module)?;
+        // A match takes a file descriptor per seat, and the usual soft limit is 1,024.
+        let (_, files_max) = getrlimit(Resource::RLIMIT_NOFILE)?;
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, files_max.min(1 << 20), files_max);
+        let listener =
+            listen(self.listen).with_context(|| format!("cannot listen on {}", self.listen))?;
+
+        if let Some(config) = self.receipts.database.config()? {
+            return self.serve(listener, config, games).await;
+        }
+        let mut postgres = PrivatePostgres::start(&self.receipts.database.data_dir()?).await?;
+        let config = postgres.folder.config();
+        let outcome = tokio::select! {
+            outcome = self.serve(listener, config, games) => outcome,
+            Err(error) = postgres.supervise() => Err(error),
+        };
+        let _ = timeout(POSTGRES_STOP_WAIT_MAX, postgres.stop()).await;
+        outcome
+    }
+
+    async fn serve(self, listener: TcpListener, config: Config, games: Games) -> Result<()> {
+        let store = Store::new(config, games).lane(LOBBY_CONNECTIONS);
+        store.ping().await.context("cannot connect to the database")?;
+        store.migrate().await?;
+        store.archive_rules().await?;
+        let notary = self.receipts.notary(&store).await?;
+
+        let mut interrupt = signal(SignalKind::interrupt())?;
+        let mut terminate = signal(SignalKind::terminate())?;
+        let address = listener.local_addr()?;
+        let app = Arc::new(App {
+            games,
+            live: Live::start(store.clone(), games, notary).await?,
+            changes: Arc::new(Changes::default()),
+            origins: Origins::new(self.origin, address)?,
+            limits: Limits::new(self.address_limits, self.trusted_proxy),
+            rooms_max: self.max_boxing_rooms,
+            store,
+        });
+        tokio::spawn(app.changes.clone().follow(app.store.clone()));
+        tokio::spawn(retain_hourly(app.store.lane(1).with_deadline(PATIENT_DEADLINE)));
+        let accepting = tokio::spawn(http::serve(listener, app.clone()));
+        print(format_args!("listening on http://{address}"))?;
+
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            () = app.limits.forget_the_quiet() => {}
+        }
+        accepting.abort();
+        if timeout(LAST_CHECKPOINTS_WAIT_MAX, app.live.stop()).await.is_err() {
+            tracing::warn!("stopping before Postgres confirmed the last checkpoints");
+        }
+        Ok(())
+    }
+}
+
+async fn retain_hourly(store: Store) {
+    loop {
+        match store.retain().await {
+            Ok(removed) if removed.matches + removed.rooms + removed.guests == 0 => {}
+            Ok(removed) => {
+                tracing::info!(removed.matches, removed.rooms, removed.guests, "retention")
+            }
+            Err(error) => tracing::warn!(%error, "retention failed, and will run again in an hour"),
+        }
+        tokio::time::sleep(RETENTION_PERIOD).await;
+    }
+}
+
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4()? } else { TcpSocket::new_v6()? };
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(ACCEPT_BACKLOG)
+}
+
+fn parse_listen(text: &str) -> Result<SocketAddr, String> {
+    let addresses = text.trim().to_socket_addrs().ok();
+    (addresses.and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6)))
+        .ok_or_else(|| "give a host and a port, as in 127.0.0.1:8080".to_owned())
+}
+
+fn parse_network(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    (text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(IpNet::from)))
+        .ok_or("give an address or a network, as in 10.0.0.0/8")
+}

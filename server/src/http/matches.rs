@@ -1,0 +1,133 @@
+//! A guest's own matches: receipt, replay, state, feedback and history.
+
+use hyper::Method;
+use hyper::header::CONTENT_TYPE;
+use ringside_engine::Tick;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use warp::Reply;
+use warp::reply::Response;
+
+use super::operation::{Answer, Answered, Call, Json, NoContent, Operation};
+use super::problem::Code;
+use super::text::Comment;
+use crate::record::{Match, Replay};
+use crate::store::Visit;
+
+const PAGE_MATCHES: u8 = 20;
+const PAGE_MATCHES_MAX: u8 = 100;
+
+pub fn operations() -> Vec<Operation> {
+    vec![
+        Operation::new(
+            Method::GET,
+            "/rooms/{id}/receipt",
+            get_receipt,
+            "The match's signed result",
+        ),
+        Operation::new(
+            Method::GET,
+            "/rooms/{id}/replay",
+            get_replay,
+            "The receipt and every input",
+        ),
+        Operation::new(Method::GET, "/rooms/{id}/state", get_state, "The game's state at a tick"),
+        Operation::new(
+            Method::POST,
+            "/rooms/{id}/feedback",
+            give_feedback,
+            "Write to the operator",
+        ),
+        Operation::new(Method::GET, "/history", get_history, "The guest's matches, newest first"),
+    ]
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Receipt {
+    #[serde(rename = "match")]
+    #[schemars(with = "Match")]
+    receipt: Box<RawValue>,
+}
+
+async fn get_receipt(call: Call<Visit>) -> Answered<Json<Receipt>> {
+    Ok(Json(Receipt { receipt: call.app.store.receipt(call.guest(), call.room_id()?).await? }))
+}
+
+/// A [`Replay`] that is JSON already.
+struct ReplayJson(String);
+
+impl Answer for ReplayJson {
+    fn content(schemas: &mut SchemaGenerator) -> Option<(&'static str, Schema)> {
+        Some(("application/json", schemas.subschema_for::<Replay>()))
+    }
+
+    fn respond(self) -> Response {
+        warp::reply::with_header(self.0, CONTENT_TYPE, "application/json").into_response()
+    }
+}
+
+async fn get_replay(call: Call<Visit>) -> Answered<ReplayJson> {
+    Ok(ReplayJson(call.app.store.replay(call.guest(), call.room_id()?).await?))
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Moment {
+    /// From 0 to the match's `ticks`, or while it is in play to its last commit.
+    tick: Tick,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct StateAtTick {
+    state: Box<RawValue>,
+}
+
+async fn get_state(call: Call<Visit, Moment>) -> Answered<Json<StateAtTick>> {
+    let state = call.app.store.state_at(call.guest(), call.room_id()?, call.input.tick).await?;
+    Ok(Json(StateAtTick { state }))
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Feedback {
+    text: Comment,
+    /// Whether the operator may quote it in public.
+    #[serde(default)]
+    social: bool,
+}
+
+async fn give_feedback(call: Call<Visit, Feedback>) -> Answered<NoContent> {
+    let (guest, room) = (call.guest(), call.room_id()?);
+    let Feedback { text, social } = call.input;
+    let text = text.unless_blank().ok_or_else(|| Code::Invalid.because("text: is blank"))?;
+    call.app.store.save_feedback(guest, room, &text, social).await?;
+    Ok(NoContent)
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Page {
+    /// The `next` of the page before; missing or empty for the first.
+    cursor: Option<String>,
+    /// How many matches a page holds; 20 by default.
+    #[schemars(range(min = 1, max = PAGE_MATCHES_MAX))]
+    limit: Option<u8>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct History {
+    #[schemars(with = "Vec<Match>")]
+    matches: Vec<Box<RawValue>>,
+    /// The cursor of the next page; null on the last.
+    next: Option<String>,
+}
+
+async fn get_history(call: Call<Visit, Page>) -> Answered<Json<History>> {
+    let limit = call.input.limit.unwrap_or(PAGE_MATCHES);
+    if !(1..=PAGE_MATCHES_MAX).contains(&limit) {
+        return Err(Code::Invalid.because(format!("limit: must be from 1 to {PAGE_MATCHES_MAX}")));
+    }
+    let cursor = call.input.cursor.as_deref().filter(|cursor| !cursor.is_empty());
+    let cursor = cursor.map(str::parse).transpose()?;
+    let (matches, next) = call.app.store.history(call.guest(), cursor, limit.into()).await?;
+    Ok(Json(History { matches, next: next.map(|cursor| cursor.to_string()) }))
+}

@@ -1,0 +1,50 @@
+//! The public port: the API, the sockets and the web client.
+
+mod assets;
+mod guests;
+mod limits;
+mod lobby;
+mod matches;
+mod openapi;
+mod operation;
+mod origins;
+mod problem;
+mod public;
+mod request;
+mod routes;
+mod server;
+mod text;
+mod upgrade;
+
+use std::sync::Arc;
+
+pub use limits::Limits;
+pub use openapi::describe;
+pub use origins::{Origin, Origins};
+pub use server::serve;
+
+use crate::games::Games;
+use crate::live::Live;
+use crate::store::{Changes, Store};
+
+const API_ROOT: &str = "/api/multiplayer";
+
+/// All that a request may need.
+pub struct App {
+    pub games: Games,
+    pub store: Store,
+    pub live: Arc<Live>,
+    pub changes: Arc<Changes>,
+    pub origins: Origins,
+    pub limits: Limits,
+    /// Of each game, waiting rooms included.
+    pub rooms_max: u32,
+}
+
+/// The API. Both the routes and their description are made from this list.
+fn operations() -> Vec<operation::Operation> {
+    [guests::operations(), lobby::operations(), matches::operations(), public::operations()]
+        .into_iter()
+        .flatten()
+        .collect()
+}

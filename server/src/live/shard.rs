@@ -1,0 +1,277 @@
+//! A thread that owns some rooms and their sockets. Nothing on it waits for Postgres or a client.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use ringside_engine::{MatchResult, Seat, VoidReason};
+use ringside_room::{Close, CloseCode, Sealed, Write};
+use tokio::runtime::Handle;
+use tokio::sync::{mpsc, oneshot};
+use uuid::Uuid;
+
+use super::Live;
+use super::committer::Due;
+use super::hello::not_playing;
+use super::slot::{Exit, Slot};
+use super::socket::Socket;
+use crate::store::Ending;
+
+/// Rooms beat on multiples of this, so that one wake-up serves many.
+const PHASE: Duration = Duration::from_millis(5);
+/// Phases in a snapshot period. New rooms take them in turn, which spreads the work evenly.
+const PHASES: u32 = 20;
+const IDLE_WAKE_PERIOD: Duration = Duration::from_millis(500);
+const UNHEALTHY_AFTER: Duration = Duration::from_secs(2);
+const LINGER_PERIOD: Duration = Duration::from_millis(50);
+const LINGER_MAX: Duration = Duration::from_secs(2);
+
+pub enum Command {
+    Open(Slot),
+    Attach {
+        room: Uuid,
+        seat: Seat,
+        socket: Socket,
+    },
+    Dismiss {
+        socket: Socket,
+        close: Option<Close>,
+    },
+    Leave {
+        room: Uuid,
+        seat: Seat,
+        done: oneshot::Sender<()>,
+    },
+    /// Each room, and whether its append was committed.
+    Appended(Vec<(Uuid, bool)>),
+    /// With `None`, the match goes on elsewhere.
+    Sealed {
+        room: Uuid,
+        sealed: Option<Sealed>,
+    },
+    Halt,
+}
+
+/// How other threads reach a shard.
+pub struct Shard {
+    inbox: Sender<Command>,
+    last_pass: Mutex<Instant>,
+}
+
+impl Shard {
+    pub fn new() -> (Self, Receiver<Command>) {
+        let (inbox, receiver) = channel();
+        (Self { inbox, last_pass: Mutex::new(Instant::now()) }, receiver)
+    }
+
+    pub fn send(&self, command: Command) {
+        self.inbox.send(command).unwrap_or_else(|_| panic!("a shard outlives its senders"));
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.last_pass.lock().elapsed() < UNHEALTHY_AFTER
+    }
+}
+
+pub fn spawn(
+    live: Arc<Live>,
+    index: usize,
+    inbox: Receiver<Command>,
+    appends: mpsc::UnboundedSender<Due>,
+) -> std::io::Result<()> {
+    let worker = Worker {
+        outlets: Outlets { live, index, appends, runtime: Handle::current() },
+        slots: IndexMap::new(),
+        exit: Exit::default(),
+        origin: Instant::now(),
+        next_phase: 0,
+        is_halted: false,
+    };
+    std::thread::Builder::new().name(format!("shard-{index}")).spawn(move || worker.run(&inbox))?;
+    Ok(())
+}
+
+struct Worker {
+    outlets: Outlets,
+    slots: IndexMap<Uuid, Slot>,
+    exit: Exit,
+    /// Phases count from here.
+    origin: Instant,
+    next_phase: u32,
+    is_halted: bool,
+}
+
+/// Where a shard sends what must wait for Postgres.
+struct Outlets {
+    live: Arc<Live>,
+    index: usize,
+    appends: mpsc::UnboundedSender<Due>,
+    runtime: Handle,
+}
+
+impl Worker {
+    fn run(mut self, inbox: &Receiver<Command>) {
+        let mut next_linger = self.origin;
+        loop {
+            let now = Instant::now();
+            *self.outlets.live.shards[self.outlets.index].last_pass.lock() = now;
+            let mut wake = self.beat_due_rooms(now);
+            if now >= next_linger {
+                next_linger = now + LINGER_PERIOD;
+                let lingering = &mut self.exit.0;
+                lingering
+                    .retain_mut(|(socket, since)| now < *since + LINGER_MAX && !socket.linger());
+            }
+            if !self.exit.0.is_empty() {
+                wake = wake.min(next_linger);
+            }
+            if let Ok(first) = inbox.recv_timeout(wake.saturating_duration_since(Instant::now())) {
+                for command in std::iter::once(first).chain(inbox.try_iter()) {
+                    self.obey(command);
+                }
+            }
+        }
+    }
+
+    /// Returns when the next beat is due.
+    fn beat_due_rooms(&mut self, now: Instant) -> Instant {
+        let mut wake = now + IDLE_WAKE_PERIOD;
+        // Backwards, because a room that ends is replaced by the last.
+        for index in (0..self.slots.len()).rev() {
+            let slot = &mut self.slots[index];
+            if slot.due > now {
+                wake = wake.min(slot.due);
+                continue;
+            }
+            // Beats that were missed are skipped, never made up in a burst.
+            while slot.due <= now {
+                slot.due += slot.room.beat();
+            }
+            wake = wake.min(slot.due);
+            self.drive(index, now, |slot, exit| slot.beat(now, exit));
+        }
+        wake
+    }
+
+    fn obey(&mut self, command: Command) {
+        match command {
+            Command::Open(mut slot) => {
+                let room = slot.fence.match_id;
+                slot.due = self.first_beat();
+                self.slots.insert(room, slot);
+                if self.is_halted {
+                    self.with_room(room, halt);
+                }
+            }
+            Command::Attach { socket, .. } if self.is_halted => {
+                self.exit.dismiss(socket, Some(restarting()));
+            }
+            Command::Attach { room, seat, socket } if self.slots.contains_key(&room) => {
+                self.with_room(room, |slot, exit| slot.attach(seat, socket, exit));
+            }
+            Command::Attach { socket, .. } => self.exit.dismiss(socket, Some(not_playing())),
+            Command::Dismiss { socket, close } => self.exit.dismiss(socket, close),
+            Command::Leave { room, seat, done } => self.with_room(room, |slot, _| {
+                slot.watchers.retain(|watcher| !watcher.is_closed());
+                slot.watchers.push(done);
+                slot.room.handle_leave(seat);
+            }),
+            Command::Appended(outcomes) => {
+                for (room, committed) in outcomes {
+                    self.with_room(room, |slot, _| slot.room.handle_appended(committed));
+                }
+            }
+            Command::Sealed { room, sealed } => {
+                let presumed_dead = MatchResult::void(VoidReason::ServerRestart);
+                match sealed.filter(|sealed| sealed.result != presumed_dead) {
+                    Some(sealed) => self.with_room(room, |slot, exit| {
+                        slot.room.handle_sealed(sealed);
+                        slot.transmit(exit);
+                    }),
+                    None => self.remove(room, &restarting()),
+                }
+            }
+            Command::Halt => {
+                self.is_halted = true;
+                for index in (0..self.slots.len()).rev() {
+                    self.drive(index, Instant::now(), halt);
+                }
+            }
+        }
+    }
+
+    fn first_beat(&mut self) -> Instant {
+        self.next_phase = (self.next_phase + 1) % PHASES;
+        let cycle = PHASE * PHASES;
+        let now = Instant::now();
+        let into_cycle = (now - self.origin).as_nanos() % cycle.as_nanos();
+        let due = now - Duration::from_nanos(into_cycle as u64) + PHASE * self.next_phase;
+        if due < now { due + cycle } else { due }
+    }
+
+    fn with_room(&mut self, room: Uuid, act: impl FnOnce(&mut Slot, &mut Exit)) {
+        if let Some(index) = self.slots.get_index_of(&room) {
+            self.drive(index, Instant::now(), act);
+        }
+    }
+
+    /// Every call into a room goes through here, so that its panic voids it and nothing else.
+    fn drive(&mut self, index: usize, now: Instant, act: impl FnOnce(&mut Slot, &mut Exit)) {
+        let slot = &mut self.slots[index];
+        let room = slot.fence.match_id;
+        let mut act = Some(act);
+        let write = loop {
+            let attempt = AssertUnwindSafe(|| {
+                if let Some(act) = act.take() {
+                    act(slot, &mut self.exit);
+                }
+                slot.room.poll_write(now)
+            });
+            if let Ok(write) = catch_unwind(attempt) {
+                break write;
+            }
+            tracing::error!(%room, "the room panicked, and is void");
+            slot.room.handle_panic();
+        };
+        if let Some(write) = write {
+            self.outlets.store(slot, write);
+        }
+        if slot.room.is_done() {
+            self.remove(room, &restarting());
+        }
+    }
+
+    fn remove(&mut self, room: Uuid, close: &Close) {
+        self.outlets.live.hosted.lock().remove(&room);
+        if let Some(mut slot) = self.slots.swap_remove(&room) {
+            slot.close_all(close, &mut self.exit);
+        }
+    }
+}
+
+impl Outlets {
+    fn store(&self, slot: &Slot, write: Write) {
+        let (shard, fence) = (self.index, slot.fence);
+        match write {
+            // The committer is gone only when the program is ending.
+            Write::Append(append) => drop(self.appends.send(Due { shard, fence, append })),
+            Write::Seal { last, result } => {
+                let ending =
+                    Ending { fence, rules_hash: slot.game.rules_hash.clone(), last, result };
+                self.runtime.spawn(self.live.clone().commit_result(shard, ending));
+            }
+        }
+    }
+}
+
+fn halt(slot: &mut Slot, exit: &mut Exit) {
+    slot.close_all(&restarting(), exit);
+    slot.room.handle_halt();
+}
+
+fn restarting() -> Close {
+    CloseCode::Restarting.because("the server is restarting")
+}

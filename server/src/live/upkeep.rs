@@ -1,0 +1,65 @@
+//! A node's recurring duties: its lease, the lobby's deadlines, and matches that others have left.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use tokio::time::sleep;
+
+use super::{Live, SEAL_CONNECTIONS};
+use crate::store::{Store, StoreError};
+
+const RENEW_PERIOD: Duration = Duration::from_secs(1);
+const SWEEP_PERIOD: Duration = Duration::from_millis(500);
+
+impl Live {
+    /// Also the one place that reports an outage, rather than each request that meets it.
+    pub(super) async fn keep_lease(self: Arc<Self>) {
+        let store = self.store.lane(1);
+        let mut is_out = false;
+        loop {
+            sleep(RENEW_PERIOD).await;
+            match (store.renew_lease(self.node).await, is_out) {
+                (Err(error), false) => tracing::warn!(%error, "the lease cannot be renewed"),
+                (Ok(()), true) => tracing::info!("Postgres is back"),
+                _ => continue,
+            }
+            is_out = !is_out;
+        }
+    }
+
+    pub(super) async fn keep_deadlines(self: Arc<Self>) {
+        let store = self.store.lane(2);
+        tokio::join!(repeat(|| store.sweep_lobby()), repeat(|| self.void_abandoned(&store)));
+    }
+
+    async fn void_abandoned(&self, store: &Store) -> Result<(), StoreError> {
+        let mut endings = store.abandoned_matches(self.node).await?;
+        endings.retain(|ending| !self.hosted.lock().contains_key(&ending.fence.match_id));
+        stream::iter(endings)
+            .for_each_concurrent(SEAL_CONNECTIONS, |ending| async move {
+                let (room, reason) = (ending.fence.match_id, &ending.result.reason);
+                match self.seals.seal(&ending, &self.notary).await {
+                    Ok(_) => tracing::debug!(%room, %reason, "ended an abandoned match"),
+                    Err(error) => report(&error),
+                }
+            })
+            .await;
+        Ok(())
+    }
+}
+
+async fn repeat<F: Future<Output = Result<(), StoreError>>>(duty: impl Fn() -> F) {
+    loop {
+        if let Err(error) = duty().await {
+            report(&error);
+        }
+        sleep(SWEEP_PERIOD).await;
+    }
+}
+
+fn report(error: &StoreError) {
+    if !matches!(error, StoreError::Unavailable(_)) {
+        tracing::error!(%error, "upkeep failed");
+    }
+}

@@ -1,0 +1,11 @@
+//! The record of a match: its events, its receipt and its rules. No database here.
+
+mod event_log;
+mod receipt;
+mod rules;
+mod signing;
+
+pub use event_log::EventLog;
+pub use receipt::{FORMAT, Match, MatchPlayer, Replay};
+pub use rules::{Rules, RulesError, rules_hash};
+pub use signing::{Signature, Signer};

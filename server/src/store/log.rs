@@ -1,0 +1,97 @@
+//! A live match's log: taking ownership of it, and appending under that fence.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use ringside_room::Append;
+use tokio_postgres::types::Json;
+use uuid::Uuid;
+
+use super::{Params, Result, Store, cast};
+use crate::token::TokenHash;
+
+/// The right to write a match. It ends when the match does, or when its epoch moves on.
+#[derive(Clone, Copy, Debug)]
+pub struct Fence {
+    pub match_id: Uuid,
+    pub epoch: i32,
+}
+
+pub struct Claim {
+    pub fence: Fence,
+    pub checkpoint: Vec<u8>,
+    pub setup_left: Duration,
+    /// By seat.
+    pub token_hashes: Vec<TokenHash>,
+}
+
+/// Repeating a claim changes nothing, so both seats' hellos may make it at once.
+const CLAIM: &str = "
+    UPDATE live_matches l SET owner = $2, epoch = epoch + (owner IS NULL)::integer
+    WHERE match_id = $1 AND tick = 0 AND coalesce(owner, $2) = $2
+    RETURNING epoch,
+        (SELECT checkpoint FROM match_log WHERE match_id = $1 AND tick = 0),
+        greatest(extract(epoch FROM connect_by - now()), 0)::float8,
+        ARRAY(SELECT g.token_hash FROM match_players p JOIN guests g ON g.id = p.guest_id
+              WHERE p.match_id = $1 ORDER BY p.seat)";
+
+/// A row goes in only if its fence holds and it starts where the log ends.
+const APPEND: &str = "
+    WITH advanced AS (
+        UPDATE live_matches l SET tick = due.tick, absences = due.absences
+        FROM unnest($1::uuid[], $2::integer[], $3::integer[], $4::integer[], $5::bytea[],
+                    $6::text[], $7::json[])
+            AS due (match_id, epoch, from_tick, tick, checkpoint, events, absences)
+        WHERE l.match_id = due.match_id AND l.epoch = due.epoch AND l.tick = due.from_tick
+        RETURNING due.match_id, due.from_tick, due.tick, due.checkpoint, due.events
+    ), logged AS (
+        INSERT INTO match_log
+        SELECT match_id, tick, checkpoint, events::json FROM advanced WHERE tick > from_tick
+    )
+    SELECT coalesce(array_agg(match_id), '{}') FROM advanced";
+
+const ALREADY_APPENDED: &str = "
+    SELECT coalesce(array_agg(match_id), '{}')
+    FROM unnest($1::uuid[], $2::integer[], $3::integer[]) AS due (match_id, epoch, tick)
+    JOIN live_matches USING (match_id, epoch, tick)";
+
+impl Store {
+    /// Makes `node` the owner of a match that has not begun. `None` if it has ended or is another's.
+    pub async fn claim(&self, match_id: Uuid, node: Uuid) -> Result<Option<Claim>> {
+        Ok(self.query_opt(CLAIM, &[&match_id, &node]).await?.map(|row| Claim {
+            fence: Fence { match_id, epoch: row.get(0) },
+            checkpoint: row.get(1),
+            setup_left: Duration::from_secs_f64(row.get(2)),
+            token_hashes: (row.get::<_, Vec<&[u8]>>(3).into_iter())
+                .map(|hash| TokenHash(hash.try_into().expect("the schema checks the length")))
+                .collect(),
+        }))
+    }
+
+    /// Commits one append each for many matches in one transaction, and returns the matches that
+    /// now hold theirs; the others are fenced. Safe to repeat after an unknown outcome.
+    pub async fn append(&self, batch: &[(Fence, Append)]) -> Result<HashSet<Uuid>> {
+        fn column<'a, T>(
+            batch: &'a [(Fence, Append)],
+            field: impl Fn(&'a Fence, &'a Append) -> T,
+        ) -> Vec<T> {
+            batch.iter().map(|(fence, append)| field(fence, append)).collect()
+        }
+        let ids = column(batch, |fence, _| fence.match_id);
+        let epochs = column(batch, |fence, _| fence.epoch);
+        let ticks: Vec<i32> = column(batch, |_, append| cast(append.tick));
+        let from_ticks: Vec<i32> = column(batch, |_, append| cast(append.from_tick));
+        let checkpoints = column(batch, |_, append| &append.checkpoint);
+        let events = column(batch, |_, append| &append.events);
+        let absences = column(batch, |_, append| Json(&append.absences));
+
+        let params: Params =
+            &[&ids, &epochs, &from_ticks, &ticks, &checkpoints, &events, &absences];
+        let mut held: Vec<Uuid> = self.query_one(APPEND, params).await?.get(0);
+        if held.len() < batch.len() {
+            let row = self.query_one(ALREADY_APPENDED, &[&ids, &epochs, &ticks]).await?;
+            held.append(&mut row.get(0));
+        }
+        Ok(held.into_iter().collect())
+    }
+}

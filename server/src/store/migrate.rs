@@ -1,0 +1,60 @@
+//! Brings a database up to this program's schema.
+
+use anyhow::{Context, ensure};
+
+use super::{Store, StoreError, cast};
+
+/// A migration's version is its place here, from 1. One that has been released never changes.
+const MIGRATIONS: [&str; 4] = [
+    include_str!("../../../schema/001_guests.sql"),
+    include_str!("../../../schema/002_rooms.sql"),
+    include_str!("../../../schema/003_matches.sql"),
+    include_str!("../../../schema/004_lobby.sql"),
+];
+
+/// The lock makes programs that start together take turns.
+const PREPARE: &str = "
+    SET LOCAL enable_seqscan = on;
+    SET LOCAL client_min_messages = warning;
+    SELECT pg_advisory_xact_lock(hashtext('ringside'), hashtext('migrate'));
+    CREATE TABLE IF NOT EXISTS schema_migrations (
+        version integer PRIMARY KEY,
+        applied_at timestamptz NOT NULL DEFAULT now()
+    )";
+const VERSION: &str = "SELECT coalesce(max(version), 0) FROM schema_migrations";
+
+impl Store {
+    /// Applies what is missing, all or nothing, and returns how many migrations that was.
+    pub async fn migrate(&self) -> anyhow::Result<usize> {
+        let mut client = self.lease().await?.client;
+        let transaction = client.transaction().await.map_err(StoreError::from)?;
+        transaction.batch_execute(PREPARE).await.context("cannot prepare the schema")?;
+        let encoding: String = transaction.query_one("SHOW server_encoding", &[]).await?.get(0);
+        ensure!(encoding == "UTF8", "the database's encoding is {encoding}; create it as UTF8");
+        let version = known_version(transaction.query_one(VERSION, &[]).await?.get(0))?;
+        for (number, sql) in (1_i32..).zip(MIGRATIONS).skip(version) {
+            transaction.batch_execute(sql).await.with_context(|| format!("migration {number}"))?;
+            transaction.execute("INSERT INTO schema_migrations VALUES ($1)", &[&number]).await?;
+        }
+        transaction.commit().await?;
+        Ok(MIGRATIONS.len() - version)
+    }
+
+    /// For commands that must not change the schema under running servers.
+    pub async fn require_current_schema(&self) -> anyhow::Result<()> {
+        let exists = "SELECT to_regclass('schema_migrations') IS NOT NULL";
+        let is_current = self.query_one(exists, &[]).await?.get(0)
+            && known_version(self.query_one(VERSION, &[]).await?.get(0))? == MIGRATIONS.len();
+        ensure!(is_current, "the database's schema is missing or old; run `ringside migrate`");
+        Ok(())
+    }
+}
+
+fn known_version(version: i32) -> anyhow::Result<usize> {
+    let (version, newest): (usize, _) = (cast(version), MIGRATIONS.len());
+    ensure!(
+        version <= newest,
+        "the database's schema ({version}) is newer than this program's ({newest}); upgrade ringside"
+    );
+    Ok(version)
+}

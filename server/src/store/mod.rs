@@ -1,0 +1,145 @@
+//! All of Ringside's SQL. This file holds the connections and their deadlines.
+
+mod archive;
+mod changes;
+mod error;
+mod guests;
+mod lobby;
+mod log;
+mod migrate;
+mod nodes;
+mod private_postgres;
+mod receipts;
+mod retention;
+mod rooms;
+mod seal;
+mod sealed_log;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use changes::Changes;
+use deadpool_postgres::{Client, GenericClient, Hook, HookError, Manager, Pool};
+pub use error::{Refusal, StoreError};
+pub use guests::{Guest, Visit};
+pub use lobby::Terms;
+pub use log::{Claim, Fence};
+pub use private_postgres::{PrivatePostgres, SocketFolder};
+pub use retention::Removed;
+pub use seal::{Ending, Notary};
+use tokio::time::timeout;
+use tokio_postgres::types::ToSql;
+use tokio_postgres::{Config, NoTls, Row};
+
+use crate::games::Games;
+
+type Result<T> = std::result::Result<T, StoreError>;
+type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
+
+/// Lets a request be refused within three seconds when Postgres does not answer.
+const DEADLINE: Duration = Duration::from_millis(2800);
+/// Every hot query is by key. The planner must not cache a scan that it chose while a table was
+/// nearly empty, nor compile a query for the cost that this setting puts on a tiny table's scan.
+/// A client that has gone quiet must not hold its locks.
+const SESSION: &str = "SET enable_seqscan = off; SET jit = off; \
+    SET default_transaction_isolation = 'read committed'; \
+    SET idle_in_transaction_session_timeout = '5s'";
+
+#[derive(Clone)]
+pub struct Store {
+    config: Arc<Config>,
+    pool: Pool,
+    deadline: Duration,
+    games: Games,
+    modules: Arc<archive::Modules>,
+}
+
+impl Store {
+    /// Connects on first use.
+    pub fn new(mut config: Config, games: Games) -> Self {
+        if config.get_application_name().is_none() {
+            config.application_name("ringside");
+        }
+        let pool = pool(&config, 1);
+        Self { config: Arc::new(config), pool, deadline: DEADLINE, games, modules: Arc::default() }
+    }
+
+    /// The same database over connections of its own, so that one kind of work cannot starve another.
+    pub fn lane(&self, connections: usize) -> Self {
+        Self { pool: pool(&self.config, connections), ..self.clone() }
+    }
+
+    /// For work that nobody is waiting on, and that may take long.
+    pub fn with_deadline(self, deadline: Duration) -> Self {
+        Self { deadline, ..self }
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        self.query("SELECT 1", &[]).await.map(drop)
+    }
+
+    async fn query(&self, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
+        let lease = self.lease().await?;
+        let outcome = timeout(lease.time_left, query(&lease.client, sql, params)).await;
+        lease.end(outcome.ok())
+    }
+
+    async fn query_opt(&self, sql: &str, params: Params<'_>) -> Result<Option<Row>> {
+        Ok(self.query(sql, params).await?.pop())
+    }
+
+    async fn query_one(&self, sql: &str, params: Params<'_>) -> Result<Row> {
+        Ok(self.query_opt(sql, params).await?.expect("the query returns a row"))
+    }
+
+    async fn lease(&self) -> Result<Lease<'_>> {
+        // The rest is kept for the query, so that a crowd is refused without costing connections.
+        let wait = self.deadline * 3 / 4;
+        let started = std::time::Instant::now();
+        let client =
+            timeout(wait, self.pool.get()).await.map_err(|_| StoreError::timed_out())??;
+        Ok(Lease {
+            store: self,
+            client,
+            time_left: self.deadline.saturating_sub(started.elapsed()),
+        })
+    }
+}
+
+/// A connection, and the time that its user has left.
+struct Lease<'a> {
+    store: &'a Store,
+    client: Client,
+    time_left: Duration,
+}
+
+impl Lease<'_> {
+    /// Takes `None` for work that ran out of time. Its connection is closed, since the next user
+    /// would wait behind it, and so are the idle ones, which may be just as dead.
+    fn end<T>(self, outcome: Option<Result<T>>) -> Result<T> {
+        outcome.unwrap_or_else(|| {
+            drop(Client::take(self.client));
+            self.store.pool.retain(|_, _| false);
+            Err(StoreError::timed_out())
+        })
+    }
+}
+
+async fn query(client: &impl GenericClient, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
+    Ok(client.query(&client.prepare_cached(sql).await?, params).await?)
+}
+
+fn pool(config: &Config, connections: usize) -> Pool {
+    Pool::builder(Manager::new(config.clone(), NoTls))
+        .max_size(connections)
+        .post_create(Hook::async_fn(|client, _| {
+            Box::pin(async { client.batch_execute(SESSION).await.map_err(HookError::Backend) })
+        }))
+        .build()
+        .expect("a pool with no timeouts of its own needs no runtime")
+}
+
+/// Converts between Postgres's signed integers and ours.
+fn cast<From, To: TryFrom<From>>(number: From) -> To {
+    To::try_from(number).ok().expect("the number fits its column")
+}

@@ -1,0 +1,56 @@
+//! Nodes' leases, and the matches that nobody is looking after.
+
+use ringside_engine::{MatchResult, VoidReason};
+use tokio_postgres::Row;
+use uuid::Uuid;
+
+use super::{Ending, Fence, Result, Store};
+
+const RENEW: &str = "
+    INSERT INTO nodes VALUES ($1, now() + interval '6 seconds')
+    ON CONFLICT (id) DO UPDATE SET lease_until = excluded.lease_until";
+
+/// After an outage every lease has lapsed, so each node first gets a lease period to renew.
+const REAP: &str = "
+    DELETE FROM nodes USING lobby_clock
+    WHERE id <> $1 AND lease_until < now()
+        AND reopened_at < now() - interval '6 seconds' AND swept_at > now() - interval '3 seconds'";
+
+const ABANDONED: &str = "
+    SELECT match_id, epoch, (SELECT rules_hash FROM matches WHERE id = match_id),
+        coalesce(owner, $1) <> $1 AS orphaned
+    FROM live_matches
+    WHERE CASE WHEN coalesce(owner, $1) = $1 THEN tick = 0 AND connect_by < now()
+        ELSE owner NOT IN (SELECT id FROM nodes) END";
+
+impl Store {
+    pub async fn renew_lease(&self, node: Uuid) -> Result<()> {
+        self.query(RENEW, &[&node]).await.map(drop)
+    }
+
+    /// Lets another node end this one's matches without waiting for its lease to lapse.
+    pub async fn release_lease(&self, node: Uuid) -> Result<()> {
+        self.query("DELETE FROM nodes WHERE id = $1", &[&node]).await.map(drop)
+    }
+
+    /// The endings due to dead nodes' matches, and to those that did not begin in time and are
+    /// nobody's or `node`'s. The caller leaves out the ones that it is hosting.
+    pub async fn abandoned_matches(&self, node: Uuid) -> Result<Vec<Ending>> {
+        self.query(REAP, &[&node]).await?;
+        let rows = self.query(ABANDONED, &[&node]).await?;
+        let reason = |row: &Row| match row.get("orphaned") {
+            true => VoidReason::ServerRestart,
+            false => VoidReason::SetupFailed,
+        };
+        Ok(rows.iter().map(|row| void(row, reason(row))).collect())
+    }
+}
+
+fn void(row: &Row, reason: VoidReason) -> Ending {
+    Ending {
+        fence: Fence { match_id: row.get(0), epoch: row.get(1) },
+        rules_hash: row.get(2),
+        last: None,
+        result: MatchResult::void(reason),
+    }
+}

@@ -1,0 +1,159 @@
+//! What lies behind the receipt boundary: receipts, replays, states, history and feedback.
+
+use std::{fmt, str::FromStr};
+
+use chrono::{DateTime, Utc};
+use ringside_engine::Tick;
+use ringside_engine::abi::Start;
+use serde_json::value::RawValue;
+use tokio_postgres::Row;
+use tokio_postgres::types::Json;
+use uuid::Uuid;
+
+use super::{Params, Refusal, Result, Store, StoreError, cast, sealed_log};
+use crate::record::{EventLog, Replay};
+
+const RECEIPT: &str = "SELECT document FROM visible_rooms WHERE guest_id = $1 AND id = $2";
+
+// Each read is one statement, so that it sees a match whole or not at all.
+const REPLAY: &str = "
+    SELECT v.document::text, m.initial::text, tick_gaps, seats, seq_gaps, input_indexes, inputs
+    FROM visible_rooms v
+    LEFT JOIN matches m ON m.id = v.match_id
+    LEFT JOIN sealed_logs s ON s.match_id = v.match_id
+    WHERE v.guest_id = $1 AND v.id = $2";
+
+const STATE: &str = "
+    SELECT v.rules_hash, coalesce((v.document->>'ticks')::integer, l.tick) AS ticks,
+        tick_gaps, seats, seq_gaps, input_indexes, inputs, nearest.tick, nearest.checkpoint,
+        (SELECT events::text FROM match_log WHERE match_id = l.match_id AND tick > nearest.tick
+         ORDER BY tick LIMIT 1) AS live_events
+    FROM visible_rooms v
+    LEFT JOIN live_matches l ON l.match_id = v.match_id
+    LEFT JOIN sealed_logs s ON s.match_id = v.match_id
+    LEFT JOIN LATERAL (
+        SELECT tick, checkpoint FROM match_log WHERE match_id = l.match_id AND tick <= $3::bigint
+        UNION ALL
+        SELECT * FROM unnest(s.checkpoint_ticks, s.checkpoints) AS kept (tick) WHERE tick <= $3
+        ORDER BY tick DESC LIMIT 1
+    ) nearest ON true
+    WHERE v.guest_id = $1 AND v.id = $2";
+
+const HISTORY: &str = "
+    SELECT document, started_at, match_id FROM visible_matches
+    WHERE guest_id = $1 AND document IS NOT NULL
+        AND (started_at, match_id) < (coalesce($2::timestamptz, 'infinity'), $3)
+    ORDER BY started_at DESC, match_id DESC LIMIT $4";
+
+/// The lock keeps retention from deleting the receipt between the look and the insert.
+const FEEDBACK: &str = "
+    WITH own AS (SELECT match_id, seat, document FROM visible_rooms WHERE guest_id = $1 AND id = $2),
+    written AS (
+        INSERT INTO feedback (match_id, seat, text, social)
+        SELECT match_id, seat, $3, $4 FROM own JOIN receipts r USING (match_id) FOR KEY SHARE OF r
+        ON CONFLICT (match_id, seat)
+        DO UPDATE SET text = excluded.text, social = excluded.social, written_at = now()
+    )
+    SELECT document::text FROM own";
+
+/// Where a page of history ends.
+#[derive(Clone, Copy)]
+pub struct HistoryCursor {
+    started_at: DateTime<Utc>,
+    match_id: Uuid,
+}
+
+impl Store {
+    pub async fn receipt(&self, guest: Uuid, room: Uuid) -> Result<Box<RawValue>> {
+        let row = self.query_opt(RECEIPT, &[&guest, &room]).await?;
+        let document: Option<Json<_>> = row.ok_or_else(StoreError::no_such_room)?.get(0);
+        Ok(document.ok_or_else(not_ended)?.0)
+    }
+
+    /// The replay, as JSON.
+    pub async fn replay(&self, guest: Uuid, room: Uuid) -> Result<String> {
+        let row = self.query_opt(REPLAY, &[&guest, &room]).await?;
+        read_replay(&row.ok_or_else(StoreError::no_such_room)?)
+    }
+
+    /// The state after `tick` ticks, from the nearest checkpoint and the events since.
+    pub async fn state_at(&self, guest: Uuid, room: Uuid, tick: Tick) -> Result<Box<RawValue>> {
+        let row = self.query_opt(STATE, &[&guest, &room, &i64::from(tick)]).await?;
+        let row = row.ok_or_else(StoreError::no_such_room)?;
+        let ticks: Option<i32> = row.get("ticks");
+        let ticks = ticks.ok_or_else(|| Refusal::WrongStatus.because("the room has no match"))?;
+        if tick > cast(ticks) {
+            return Err(Refusal::Invalid.because(format!("tick must be from 0 to {ticks}")));
+        }
+        let mut log = match row.get::<_, Option<Vec<&str>>>("inputs") {
+            Some(_) => sealed_log::read(&row)?,
+            None => EventLog::from_appends(row.get::<_, Option<&str>>("live_events").into_iter())?,
+        };
+        let from_tick: Tick = cast(row.get::<_, i32>("tick"));
+        log.events.retain(|event| (from_tick..tick).contains(&event.tick));
+        let checkpoint = Start::Checkpoint(row.get("checkpoint"));
+        let rules = self.rules(row.get("rules_hash")).await?;
+        let replay = tokio::task::spawn_blocking(move || rules.replay(checkpoint, &log, tick));
+        Ok(replay.await.expect("the rules' panics are caught")?.state)
+    }
+
+    /// Up to `limit` receipts from before `cursor`, newest first, and the cursor for more.
+    pub async fn history(
+        &self,
+        guest: Uuid,
+        cursor: Option<HistoryCursor>,
+        limit: usize,
+    ) -> Result<(Vec<Box<RawValue>>, Option<HistoryCursor>)> {
+        let before = cursor.map(|cursor| cursor.started_at);
+        let before_id = cursor.map_or(Uuid::nil(), |cursor| cursor.match_id);
+        let params: Params = &[&guest, &before, &before_id, &cast::<_, i64>(limit + 1)];
+        let mut rows = self.query(HISTORY, params).await?;
+        let has_more = rows.len() > limit;
+        rows.truncate(limit);
+        let last = rows.last().filter(|_| has_more);
+        let next = last.map(|row| HistoryCursor { started_at: row.get(1), match_id: row.get(2) });
+        Ok((rows.iter().map(|row| row.get::<_, Json<_>>(0).0).collect(), next))
+    }
+
+    /// A player has one piece of feedback per match; a later one replaces it.
+    pub async fn save_feedback(
+        &self,
+        guest: Uuid,
+        room: Uuid,
+        text: &str,
+        social: bool,
+    ) -> Result<()> {
+        let row = self.query_opt(FEEDBACK, &[&guest, &room, &text, &social]).await?;
+        let row = row.ok_or_else(StoreError::no_such_room)?;
+        row.get::<_, Option<&str>>(0).map(drop).ok_or_else(not_ended)
+    }
+}
+
+pub(super) fn read_replay(row: &Row) -> Result<String> {
+    let receipt = row.get::<_, Option<&str>>("document").ok_or_else(not_ended)?;
+    Ok(Replay::json(receipt, row.get("initial"), &sealed_log::read(row)?))
+}
+
+fn not_ended() -> StoreError {
+    Refusal::WrongStatus.because("the room has no match that has ended")
+}
+
+impl fmt::Display for HistoryCursor {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}.{}", self.started_at.timestamp_micros(), self.match_id.simple())
+    }
+}
+
+impl FromStr for HistoryCursor {
+    type Err = StoreError;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parse = || {
+            let (micros, match_id) = text.split_once('.')?;
+            let micros = micros.parse().ok().filter(|&micros| micros >= 0)?;
+            let started_at = DateTime::from_timestamp_micros(micros)?;
+            Some(Self { started_at, match_id: match_id.parse().ok()? })
+        };
+        parse().ok_or_else(|| Refusal::Invalid.because("cursor is not the `next` of any page"))
+    }
+}

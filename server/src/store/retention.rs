@@ -1,0 +1,110 @@
+//! Deletes what the receipt boundary no longer shows anyone.
+//!
+//! Each batch is one statement that skips locked rows, so a run is safe to kill, repeat and overlap.
+
+use std::time::Instant;
+
+use chrono::NaiveDate;
+use serde::Serialize;
+use tokio_postgres::Row;
+use uuid::Uuid;
+
+use super::{Params, Result, Store};
+
+/// Some tens of milliseconds of work.
+const BATCH_ROWS: i64 = 200;
+
+#[derive(Default, Serialize)]
+pub struct Removed {
+    pub matches: i64,
+    pub rooms: i64,
+    pub guests: i64,
+}
+
+/// The receipt, log, players and feedback go with their match, and the seats with their room.
+const MATCHES: &str = "
+    WITH gone AS (
+        DELETE FROM matches WHERE id = ANY (ARRAY(
+            SELECT match_id FROM expired_matches ORDER BY expires_at LIMIT $1 FOR UPDATE SKIP LOCKED
+        ))
+        RETURNING id, room_id
+    ), emptied AS (
+        DELETE FROM rooms r
+        WHERE id = ANY (ARRAY(SELECT room_id FROM gone)) AND status IN ('finished', 'void')
+            AND NOT EXISTS (
+                SELECT FROM matches WHERE room_id = r.id AND id NOT IN (SELECT id FROM gone)
+            )
+        RETURNING id
+    )
+    SELECT (SELECT count(*) FROM gone), (SELECT count(*) FROM emptied)";
+
+const CANCELLED_ROOMS: &str = "
+    WITH gone AS (
+        DELETE FROM rooms WHERE id = ANY (ARRAY(
+            SELECT id FROM rooms WHERE status = 'cancelled' LIMIT $1 FOR UPDATE SKIP LOCKED
+        ))
+        RETURNING id
+    )
+    SELECT count(*) FROM gone";
+
+/// Starts after the last guest deleted, so that those who stay are passed over only once.
+const GUESTS: &str = "
+    WITH gone AS (
+        DELETE FROM guests WHERE id = ANY (ARRAY(
+            SELECT id FROM idle_guests g
+            WHERE (seen_on, id) > (coalesce($2::date, '-infinity'), $3)
+                AND NOT EXISTS (SELECT FROM seats WHERE guest_id = g.id)
+                AND NOT EXISTS (SELECT FROM match_players WHERE guest_id = g.id)
+            ORDER BY seen_on, id LIMIT $1 FOR UPDATE SKIP LOCKED
+        ))
+        RETURNING seen_on, id
+    )
+    SELECT count(*) OVER (), seen_on, id FROM gone ORDER BY seen_on DESC, id DESC LIMIT 1";
+
+const COUNT: &str = "
+    SELECT (SELECT count(*) FROM expired_matches),
+        (SELECT count(*) FROM rooms r
+         WHERE id IN (
+            SELECT room_id FROM matches JOIN expired_matches ON match_id = id
+            UNION SELECT id FROM rooms WHERE status = 'cancelled'
+         ) AND status NOT IN ('waiting', 'playing')
+            AND NOT EXISTS (SELECT FROM visible_matches WHERE room_id = r.id)),
+        (SELECT count(*) FROM idle_guests g
+         WHERE NOT EXISTS (SELECT FROM seats WHERE guest_id = g.id AND active)
+            AND NOT EXISTS (SELECT FROM visible_matches WHERE guest_id = g.id))";
+
+impl Store {
+    pub async fn retain(&self) -> Result<Removed> {
+        let mut removed = Removed::default();
+        while let Some(row) = self.batch(MATCHES, &[&BATCH_ROWS]).await? {
+            removed.matches += row.get::<_, i64>(0);
+            removed.rooms += row.get::<_, i64>(1);
+        }
+        while let Some(row) = self.batch(CANCELLED_ROOMS, &[&BATCH_ROWS]).await? {
+            removed.rooms += row.get::<_, i64>(0);
+        }
+        let (mut day, mut guest) = (None::<NaiveDate>, Uuid::nil());
+        while let Some(row) = self.batch(GUESTS, &[&BATCH_ROWS, &day, &guest]).await? {
+            removed.guests += row.get::<_, i64>(0);
+            (day, guest) = (row.get(1), row.get(2));
+        }
+        Ok(removed)
+    }
+
+    /// What [`Self::retain`] would remove now.
+    pub async fn count_expired(&self) -> Result<Removed> {
+        let row = self.query_one(COUNT, &[]).await?;
+        Ok(Removed { matches: row.get(0), rooms: row.get(1), guests: row.get(2) })
+    }
+
+    /// Runs a statement whose first column counts what it deleted; `None` when that is nothing.
+    /// It then rests for as long as it worked, which leaves most of the machine to live matches.
+    async fn batch(&self, sql: &str, params: Params<'_>) -> Result<Option<Row>> {
+        let started = Instant::now();
+        let row = self.query_opt(sql, params).await?.filter(|row| row.get::<_, i64>(0) > 0);
+        if row.is_some() {
+            tokio::time::sleep(started.elapsed()).await;
+        }
+        Ok(row)
+    }
+}
