@@ -1,7 +1,7 @@
 // The waiting room: from a place in the queue, an invitation or a rematch, to the opening bell.
 
 import { hasCode } from '../../lib/api.js';
-import { invitationLink } from '../../page/address.js';
+import { invitationLink, readAddress } from '../../page/address.js';
 import { byId, clockText, setText } from '../../page/elements.js';
 import { localStore } from '../../page/local-store.js';
 import { ask } from '../../page/question.js';
@@ -53,13 +53,11 @@ export async function enterRoom(request) {
 /** @param {string} invite */
 export async function acceptInvitation(invite) {
   const own = await lobby.current();
-  if (own && own.invite === invite) {
-    showRoom(own);
-    if (!opponentIn(own)) say('This is your own invitation. To take the other corner yourself, open it in a private window.');
-    return;
-  }
   try {
-    showRoom(await joinInstead(invite, own));
+    const room = await joinInstead(invite, own);
+    // The link of a fight that this tab is in must not cost it a reconnect.
+    if (readAddress(location.href).match !== room.id) showRoom(room);
+    if (room.invite === invite && !opponentIn(room)) say('This is your own invitation. To take the other corner yourself, open it in a private window.');
   } catch (error) {
     if (hasCode(error, 'room_full')) throw new Error('That ring is full: someone else has already accepted the invitation.', { cause: error });
     if (hasCode(error, 'not_found', 'invalid')) throw new Error('That invitation has expired, was cancelled or is incomplete. Ask for a new link.', { cause: error });
@@ -179,7 +177,7 @@ async function explainLoss(room, isOverdue, signal) {
   if (signal.aborted) return;
   if (ended?.result) return showMatch(ended, signal);
   if (isOverdue) showMenu(WORDS[room.kind].expired);
-  else if (ended && opponentIn(room)) showMenu('The room has closed: one of you left it.');
+  else if (ended && opponentIn(room)) showMenu('The room was closed by your opponent, or in another tab.');
   else showMenu('Your place has lapsed, or was cancelled in another tab.');
   setTitle('Room closed');
 }

@@ -1,0 +1,33 @@
+// Runs a real server, with a private Postgres, on a free loopback port.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+
+const BINARY = process.env.RINGSIDE_BIN ?? fileURLToPath(new URL('../../../target/debug/ringside', import.meta.url));
+
+export async function startServer(flags = []) {
+  const dataDir = await mkdtemp(join(tmpdir(), 'ringside-web-'));
+  // A developer's own DATABASE_URL or RINGSIDE_* settings must not reach a test's server.
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(RINGSIDE_|DATABASE_URL$)/.test(name)));
+  const child = spawn(BINARY, ['serve', '--listen', '127.0.0.1:0', '--data-dir', dataDir, ...flags], { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  let log = '';
+  child.stderr.on('data', text => (log += text));
+  const exited = once(child, 'exit');
+  const origin = await new Promise((resolve, reject) => {
+    createInterface(child.stdout).on('line', line => line.startsWith('listening on ') && resolve(line.split(' ')[2]));
+    exited.then(([code]) => reject(new Error(`${BINARY} exited with ${code}:\n${log}`)), reject);
+  });
+  return {
+    origin,
+    port: Number(new URL(origin).port),
+    async stop() {
+      child.kill('SIGINT');
+      await exited;
+      await rm(dataDir, { recursive: true, force: true, maxRetries: 10 });
+    },
+  };
+}
