@@ -1,1 +1,33 @@
+//! Drives a real `ringside` process from outside, through the public protocol alone.
+//!
+//! ```no_run
+//! use ringside_load::{Bout, Server};
+//!
+//! # async fn example() -> anyhow::Result<()> {
+//! let server = Server::at("target/debug/ringside").args(["--retention", "1h"]).start().await?;
+//! let Bout { room, guests, mut sockets } = Bout::start(&server.api).await?;
+//! guests[0].leave(&room).await?;
+//! let ending = sockets[1].closed().await?;
+//! assert_eq!((ending.code, &ending.last["room"]["result"]["winner"]), (1000, &1.into()));
+//! # Ok(())
+//! # }
+//! ```
 
+mod api;
+mod bout;
+mod guest;
+mod server;
+mod socket;
+
+use std::time::Duration;
+
+pub use api::{Answer, Api};
+pub use bout::Bout;
+pub use guest::Guest;
+pub use nix::sys::signal::Signal;
+pub use server::{Launch, Server};
+pub use socket::{Closed, Socket};
+pub use tokio_tungstenite::tungstenite;
+
+/// Bounds each wait that is given no deadline. It outlasts a long poll, and a busy machine.
+pub const PATIENCE: Duration = Duration::from_secs(40);
