@@ -41,7 +41,9 @@ CREATE TABLE live_matches (
     -- How far the log reaches.
     tick integer NOT NULL DEFAULT 0,
     connect_by timestamptz NOT NULL DEFAULT now() + interval '15 seconds',
-    absences json NOT NULL DEFAULT '[]'
+    absences json NOT NULL DEFAULT '[]',
+    -- The operator wants the match ended.
+    closing boolean NOT NULL DEFAULT false
 ) WITH (fillfactor = 40);
 
 -- A live match's log: a checkpoint, and the events that lead to it from the row before. It has no

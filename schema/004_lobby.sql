@@ -241,6 +241,21 @@ BEGIN
     RETURN room.status;
 END $$;
 
+-- For the operator. Returns the room's status afterwards: one in play is left for a node to end.
+CREATE FUNCTION close_room(_room uuid) RETURNS room_status LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM lock_lobby();
+    PERFORM FROM rooms WHERE id = _room AND status = 'waiting' FOR NO KEY UPDATE;
+    IF FOUND THEN
+        PERFORM end_room(_room, 'cancelled');
+    ELSIF NOT EXISTS (SELECT FROM rooms WHERE id = _room) THEN
+        RAISE 'no such room' USING ERRCODE = 'RS001';
+    END IF;
+    UPDATE live_matches SET closing = true
+    WHERE match_id IN (SELECT id FROM matches WHERE room_id = _room) AND NOT closing;
+    RETURN (SELECT status FROM rooms WHERE id = _room);
+END $$;
+
 CREATE FUNCTION rename_guest(_guest uuid, _name text) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     room uuid;

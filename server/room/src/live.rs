@@ -34,6 +34,8 @@ pub trait LiveRoom: Send {
     /// A text frame, or `None` for a ping or pong.
     fn handle_frame(&mut self, now: Instant, seat: Seat, frame: Option<&str>);
     fn handle_leave(&mut self, seat: Seat);
+    /// The operator has closed the room.
+    fn handle_close(&mut self);
     fn handle_beat(&mut self, now: Instant);
     /// A call into the room has panicked, which voids it. After a second panic, `poll_write` runs
     /// none of the game's code.
@@ -174,6 +176,10 @@ impl<G: Game> LiveRoom for Match<G> {
         } else {
             MatchResult::void(VoidReason::SetupFailed)
         });
+    }
+
+    fn handle_close(&mut self) {
+        self.decide(MatchResult::void(VoidReason::Closed));
     }
 
     fn handle_beat(&mut self, now: Instant) {

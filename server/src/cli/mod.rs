@@ -1,9 +1,14 @@
 //! The command line. Each command has a file.
 
+mod close;
 mod database;
+mod export;
+mod feedback;
 mod migrate;
 mod retain;
 mod serve;
+mod trust;
+mod verify;
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -34,6 +39,14 @@ enum Command {
     Migrate(migrate::Migrate),
     /// Delete expired matches, dead rooms and idle guests
     Retain(retain::Retain),
+    /// Check downloaded replays; needs no database
+    Verify(verify::Verify),
+    /// Print a match's replay
+    Export(export::Export),
+    /// Print players' feedback as JSON Lines
+    Feedback(feedback::Feedback),
+    /// End a room; its match is void
+    Close(close::Close),
     /// Print the OpenAPI description
     Openapi,
 }
@@ -57,6 +70,10 @@ fn execute(command: Command, games: Games) -> Result<ExitCode> {
         Command::Serve(serve) => block_on(serve.run(games))?,
         Command::Migrate(migrate) => block_on(migrate.run(games))?,
         Command::Retain(retain) => block_on(retain.run(games))?,
+        Command::Verify(verify) => return Ok(verify.run(games)),
+        Command::Export(export) => block_on(export.run(games))?,
+        Command::Feedback(feedback) => block_on(feedback.run(games))?,
+        Command::Close(close) => block_on(close.run(games))?,
         Command::Openapi => print(format_args!("{:#}", crate::http::describe(games)))?,
     }
     Ok(ExitCode::SUCCESS)
@@ -73,6 +90,10 @@ fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
 fn print(line: impl std::fmt::Display) -> Result<()> {
     use std::io::Write;
     Ok(writeln!(std::io::stdout(), "{line}")?)
+}
+
+fn parse_id(text: &str) -> Result<uuid::Uuid, &'static str> {
+    text.trim().parse().map_err(|_| "an id is a UUID")
 }
 
 fn parse_duration(text: &str) -> Result<Duration, String> {

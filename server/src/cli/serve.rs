@@ -21,7 +21,7 @@ use crate::games::{Games, Registration};
 use crate::http::{self, App, Limits, Origin, Origins};
 use crate::live::Live;
 use crate::record::Signer;
-use crate::store::{Changes, Notary, PrivatePostgres, Store};
+use crate::store::{Changes, PrivatePostgres, Store};
 
 const LOBBY_CONNECTIONS: usize = 6;
 const ACCEPT_BACKLOG: u32 = 4096;
@@ -42,7 +42,15 @@ pub struct Serve {
     #[arg(value_parser = parse_listen)]
     listen: SocketAddr,
     #[command(flatten)]
-    receipts: Receipts,
+    database: Database,
+    /// The Ed25519 key that signs receipts, made if missing [default: signing-key.pem in the data
+    /// folder]
+    #[arg(long, env = "RINGSIDE_SIGNING_KEY", value_name = "FILE")]
+    signing_key: Option<PathBuf>,
+    /// How long a match is kept after it ends
+    #[arg(long, env = "RINGSIDE_RETENTION", default_value = "30d", value_name = "TIME")]
+    #[arg(value_parser = parse_duration)]
+    retention: Duration,
     /// An origin that may use the API, as in https://example.com; repeatable [default: localhost
     /// and the addresses listened on]
     #[arg(long, env = "RINGSIDE_ORIGIN", value_delimiter = ',')]
@@ -61,30 +69,6 @@ pub struct Serve {
     address_limits: bool,
 }
 
-/// The flags of a command that ends matches.
-#[derive(Args)]
-pub struct Receipts {
-    #[command(flatten)]
-    pub database: Database,
-    /// The Ed25519 key that signs receipts, made if missing [default: signing-key.pem in the data folder]
-    #[arg(long, env = "RINGSIDE_SIGNING_KEY", value_name = "FILE")]
-    signing_key: Option<PathBuf>,
-    /// How long a match is kept after it ends
-    #[arg(long, env = "RINGSIDE_RETENTION", default_value = "30d", value_name = "TIME")]
-    #[arg(value_parser = parse_duration)]
-    retention: Duration,
-}
-
-impl Receipts {
-    pub async fn notary(&self, store: &Store) -> Result<Notary> {
-        let path = match &self.signing_key {
-            Some(path) => path.clone(),
-            None => self.database.data_dir()?.join("signing-key.pem"),
-        };
-        Ok(store.notary(Signer::open(&path)?, self.retention).await?)
-    }
-}
-
 impl Serve {
     pub async fn run(self, games: Games) -> Result<()> {
         games.0.iter().try_for_each(Registration::check_module)?;
@@ -94,10 +78,10 @@ impl Serve {
         let listener =
             listen(self.listen).with_context(|| format!("cannot listen on {}", self.listen))?;
 
-        if let Some(config) = self.receipts.database.config()? {
+        if let Some(config) = self.database.config()? {
             return self.serve(listener, config, games).await;
         }
-        let mut postgres = PrivatePostgres::start(&self.receipts.database.data_dir()?).await?;
+        let mut postgres = PrivatePostgres::start(&self.database.data_dir()?).await?;
         let config = postgres.folder.config();
         let outcome = tokio::select! {
             outcome = self.serve(listener, config, games) => outcome,
@@ -112,7 +96,11 @@ impl Serve {
         store.ping().await.context("cannot connect to the database")?;
         store.migrate().await?;
         store.archive_rules().await?;
-        let notary = self.receipts.notary(&store).await?;
+        let key_path = match self.signing_key {
+            Some(path) => path,
+            None => self.database.data_dir()?.join("signing-key.pem"),
+        };
+        let notary = store.notary(Signer::open(&key_path)?, self.retention).await?;
 
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut terminate = signal(SignalKind::terminate())?;

@@ -21,13 +21,14 @@ use std::sync::Arc;
 pub use limits::Limits;
 pub use openapi::describe;
 pub use origins::{Origin, Origins};
+pub use public::Keys;
 pub use server::serve;
 
 use crate::games::Games;
 use crate::live::Live;
 use crate::store::{Changes, Store};
 
-const API_ROOT: &str = "/api/multiplayer";
+pub const API_ROOT: &str = "/api/multiplayer";
 
 /// All that a request may need.
 pub struct App {

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use hyper::Method;
 use hyper::header::{CACHE_CONTROL, CONTENT_TYPE};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use warp::Reply;
 use warp::reply::{Response, with_header};
@@ -41,18 +41,18 @@ async fn get_rules(call: Call<Anyone>) -> Answered<Module> {
     Ok(Module(call.app.store.rules_module(&hash).await?))
 }
 
-#[derive(Serialize, JsonSchema)]
-struct Keys {
-    keys: Vec<Key>,
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Keys {
+    pub keys: Vec<Key>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-struct Key {
+pub struct Key {
     /// What a signature's `key` names.
     id: String,
     /// An Ed25519 public key, in hex.
-    public_key: String,
+    pub public_key: String,
 }
 
 async fn get_keys(call: Call<Anyone>) -> Answered<Json<Keys>> {

@@ -45,6 +45,10 @@ pub enum Command {
         seat: Seat,
         done: oneshot::Sender<()>,
     },
+    /// By the operator.
+    Close {
+        room: Uuid,
+    },
     /// Each room, and whether its append was committed.
     Appended(Vec<(Uuid, bool)>),
     /// With `None`, the match goes on elsewhere.
@@ -179,6 +183,7 @@ impl Worker {
                 slot.watchers.push(done);
                 slot.room.handle_leave(seat);
             }),
+            Command::Close { room } => self.with_room(room, |slot, _| slot.room.handle_close()),
             Command::Appended(outcomes) => {
                 for (room, committed) in outcomes {
                     self.with_room(room, |slot, _| slot.room.handle_appended(committed));

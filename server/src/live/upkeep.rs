@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
+use ringside_engine::{MatchResult, VoidReason};
 use tokio::time::sleep;
 
+use super::shard::Command;
 use super::{Live, SEAL_CONNECTIONS};
 use crate::store::{Store, StoreError};
 
@@ -35,7 +37,16 @@ impl Live {
 
     async fn void_abandoned(&self, store: &Store) -> Result<(), StoreError> {
         let mut endings = store.abandoned_matches(self.node).await?;
-        endings.retain(|ending| !self.hosted.lock().contains_key(&ending.fence.match_id));
+        endings.retain(|ending| {
+            let room = ending.fence.match_id;
+            let Some(shard) = self.hosted.lock().get(&room).map(|hosted| hosted.shard) else {
+                return true;
+            };
+            if ending.result == MatchResult::void(VoidReason::Closed) {
+                self.shards[shard].send(Command::Close { room });
+            }
+            false
+        });
         stream::iter(endings)
             .for_each_concurrent(SEAL_CONNECTIONS, |ending| async move {
                 let (room, reason) = (ending.fence.match_id, &ending.result.reason);

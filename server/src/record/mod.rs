@@ -4,8 +4,10 @@ mod event_log;
 mod receipt;
 mod rules;
 mod signing;
+mod verify;
 
 pub use event_log::EventLog;
 pub use receipt::{FORMAT, Match, MatchPlayer, Replay};
 pub use rules::{Rules, RulesError, rules_hash};
 pub use signing::{Signature, Signer};
+pub use verify::{Claimed, Proof};

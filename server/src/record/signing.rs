@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow};
 use ed25519_dalek::pkcs8::spki::der::pem::LineEnding;
 use ed25519_dalek::pkcs8::{DecodePrivateKey, EncodePrivateKey, KeypairBytes};
-use ed25519_dalek::{Signer as _, SigningKey};
+use ed25519_dalek::{Signer as _, SigningKey, VerifyingKey};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -25,6 +25,18 @@ pub struct Signature {
     pub key: String,
     /// In hex.
     pub value: String,
+}
+
+impl Signature {
+    /// Whether `key` signed this receipt. Whether that key can be trusted is another matter.
+    pub(super) fn covers(&self, receipt: Value) -> bool {
+        let (mut key, mut value) = ([0; 32], [0; 64]);
+        hex::decode_to_slice(&self.key, &mut key).is_ok()
+            && hex::decode_to_slice(&self.value, &mut value).is_ok()
+            && VerifyingKey::from_bytes(&key)
+                .and_then(|key| key.verify_strict(&signed_bytes(receipt), &value.into()))
+                .is_ok()
+    }
 }
 
 pub struct Signer(SigningKey);

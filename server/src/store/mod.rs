@@ -8,6 +8,7 @@ mod lobby;
 mod log;
 mod migrate;
 mod nodes;
+mod operator;
 mod private_postgres;
 mod receipts;
 mod retention;

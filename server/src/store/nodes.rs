@@ -18,9 +18,9 @@ const REAP: &str = "
 
 const ABANDONED: &str = "
     SELECT match_id, epoch, (SELECT rules_hash FROM matches WHERE id = match_id),
-        coalesce(owner, $1) <> $1 AS orphaned
+        closing, coalesce(owner, $1) <> $1 AS orphaned
     FROM live_matches
-    WHERE CASE WHEN coalesce(owner, $1) = $1 THEN tick = 0 AND connect_by < now()
+    WHERE CASE WHEN coalesce(owner, $1) = $1 THEN closing OR (tick = 0 AND connect_by < now())
         ELSE owner NOT IN (SELECT id FROM nodes) END";
 
 impl Store {
@@ -33,24 +33,23 @@ impl Store {
         self.query("DELETE FROM nodes WHERE id = $1", &[&node]).await.map(drop)
     }
 
-    /// The endings due to dead nodes' matches, and to those that did not begin in time and are
-    /// nobody's or `node`'s. The caller leaves out the ones that it is hosting.
+    /// The endings due to dead nodes' matches, and to those of `node`'s or nobody's that the
+    /// operator has closed or that did not begin in time. A match being hosted knows better.
     pub async fn abandoned_matches(&self, node: Uuid) -> Result<Vec<Ending>> {
         self.query(REAP, &[&node]).await?;
-        let rows = self.query(ABANDONED, &[&node]).await?;
-        let reason = |row: &Row| match row.get("orphaned") {
-            true => VoidReason::ServerRestart,
-            false => VoidReason::SetupFailed,
-        };
-        Ok(rows.iter().map(|row| void(row, reason(row))).collect())
+        Ok(self.query(ABANDONED, &[&node]).await?.iter().map(void).collect())
     }
 }
 
-fn void(row: &Row, reason: VoidReason) -> Ending {
+fn void(row: &Row) -> Ending {
     Ending {
         fence: Fence { match_id: row.get(0), epoch: row.get(1) },
         rules_hash: row.get(2),
         last: None,
-        result: MatchResult::void(reason),
+        result: MatchResult::void(match (row.get("closing"), row.get("orphaned")) {
+            (true, _) => VoidReason::Closed,
+            (false, true) => VoidReason::ServerRestart,
+            (false, false) => VoidReason::SetupFailed,
+        }),
     }
 }
