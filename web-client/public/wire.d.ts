@@ -1,31 +1,445 @@
 // Generated from the Rust types by `cargo xtask types`.
+
+export type Wire =
+  | Absence
+  | Code
+  | Controls
+  | Definitions
+  | Event
+  | Fight
+  | Fighter
+  | Guard
+  | Guest
+  | History
+  | Impact
+  | InRoom
+  | Key
+  | Keys
+  | Kind
+  | Landing
+  | Match
+  | MatchPlayer
+  | MatchResult
+  | Me
+  | NewGuest
+  | Outcome
+  | Phase
+  | Player
+  | Problem
+  | Punch
+  | PunchRule
+  | Punches
+  | Receipt
+  | Replay
+  | Room
+  | Signature
+  | Snapshot
+  | StateAtTick
+  | Status
+  | Strike;
+/**
+ * Stable, for programs to act on.
+ */
+export type Code =
+  | 'invalid'
+  | 'unauthenticated'
+  | 'origin'
+  | 'not_found'
+  | 'method_not_allowed'
+  | 'already_in_room'
+  | 'room_full'
+  | 'wrong_status'
+  | 'too_large'
+  | 'rate_limited'
+  | 'internal_error'
+  | 'at_capacity'
+  | 'unavailable';
 export type Guard = 'none' | 'high' | 'low';
 export type Strike = 'jab' | 'cross' | 'hook' | 'uppercut';
-export type Phase = 'countdown' | 'fight' | 'break' | 'over';
 export type Landing = 'landed' | 'blocked' | 'slipped' | 'missed';
-export interface Controls { move: number; guard: Guard; strike: Strike | null; slip: boolean }
-export interface Punch { strike: Strike; age: number }
-export interface Impact { tick: number; strike: Strike; landing: Landing }
-export interface Fighter { x: number; health: number; stamina: number; guard: Guard; punch: Punch | null; slip: number; cooldown: number; stun: number; exhausted: boolean; impact: Impact | null; dealt: number; thrown: number; landed: number }
-export interface Fight { tick: number; phase: Phase; round: number; clock: number; cards: [number, number][]; fighters: [Fighter, Fighter] }
-export interface PunchRule { windupTicks: number; recoveryTicks: number; range: number; staminaCost: number; damage: number; stunTicks: number; blockedBy: Guard }
-export interface Punches { jab: PunchRule; cross: PunchRule; hook: PunchRule; uppercut: PunchRule }
-export interface Definitions { punches: Punches; ringWidth: number; ropes: number; gapMin: number; rounds: number; countdownTicks: number; roundTicks: number; breakTicks: number; slipTicks: number }
+export type Phase = 'countdown' | 'fight' | 'break' | 'over';
 export type Outcome = 'win' | 'draw' | 'void';
-export interface MatchResult { outcome: Outcome; winner: number | null; reason: string }
-export type Status = 'waiting' | 'playing' | 'finished' | 'void' | 'cancelled';
 export type Kind = 'queue' | 'invitation' | 'rematch';
-export interface Player { seat: number; name: string; ready: boolean }
-export interface Room { id: string; version: number; game: string; kind: Kind; status: Status; seat: number | null; players: Player[]; invite?: string | null; rulesHash: string; state: unknown; result: MatchResult | null; /** Milliseconds until a waiting room's deadline: to be Ready, or the invitation's end. */ expiresInMs?: number | null; /** On an ended room: the opponent is waiting in a rematch. */ rematchOffered?: boolean }
-export interface Snapshot { type: 'state'; room: Room; ack: number; connected: boolean[]; waiting: boolean; hasStarted: boolean; grace: number | null; settling: boolean }
-export interface Guest { id: string; name: string }
-export interface NewGuest { guest: Guest; token: string }
-export interface Me { guest: Guest; room: Room | null }
-export interface Event { tick: number; seat: number; seq: number; input: unknown }
-export interface Absence { seat: number; tick: number; lengthMs: number }
-export interface MatchPlayer { seat: number; name: string }
-export interface Signature { key: string; value: string }
-export interface Match { format: number; id: string; room: string; game: string; rulesHash: string; setup: unknown; players: MatchPlayer[]; absences: Absence[]; result: MatchResult; ticks: number; finalState: unknown; inputsHash: string; startedAt: string; endedAt: string; expiresAt: string; signature: Signature }
-export interface Replay { match: Match; initial: unknown; inputs: Event[] }
-export interface History { matches: Match[]; next: string | null }
-export interface Problem { type: string; title: string; status: number; code: string; detail: string }
+export type Status = 'waiting' | 'playing' | 'finished' | 'void' | 'cancelled';
+
+/**
+ * A time for which a seat had no socket.
+ */
+export interface Absence {
+  lengthMs: number;
+  seat: number;
+  /**
+   * The tick at which the match paused.
+   */
+  tick: number;
+}
+/**
+ * A fighter's controls for one tick. `strike` and `slip` are impulses; the others are held.
+ */
+export interface Controls {
+  guard: Guard;
+  /**
+   * -1 is to the left and 1 to the right, whichever the seat.
+   */
+  move: number;
+  slip: boolean;
+  strike: Strike | null;
+}
+/**
+ * The numbers that a client needs to draw a fight.
+ */
+export interface Definitions {
+  breakTicks: number;
+  countdownTicks: number;
+  gapMin: number;
+  punches: Punches;
+  ringWidth: number;
+  ropes: number;
+  roundTicks: number;
+  rounds: number;
+  slipTicks: number;
+}
+export interface Punches {
+  cross: PunchRule;
+  hook: PunchRule;
+  jab: PunchRule;
+  uppercut: PunchRule;
+}
+export interface PunchRule {
+  /**
+   * The guard that blocks it: `high` for a head punch, `low` for a body punch.
+   */
+  blockedBy: 'none' | 'high' | 'low';
+  damage: number;
+  /**
+   * The greatest distance between the fighters at which it connects.
+   */
+  range: number;
+  /**
+   * Ticks after the impact in which the fighter can do nothing else.
+   */
+  recoveryTicks: number;
+  staminaCost: number;
+  /**
+   * Ticks for which it stuns, when it lands.
+   */
+  stunTicks: number;
+  /**
+   * Ticks from the press to the impact.
+   */
+  windupTicks: number;
+}
+/**
+ * An applied input. The step from `tick` to `tick + 1` uses it.
+ */
+export interface Event {
+  input: unknown;
+  seat: number;
+  seq: number;
+  tick: number;
+}
+/**
+ * The whole state of a boxing match.
+ */
+export interface Fight {
+  /**
+   * Each seat's points, per scored round.
+   */
+  cards: [number, number][];
+  /**
+   * Ticks left in this phase.
+   */
+  clock: number;
+  /**
+   * By seat. Seat 0 is always on the left.
+   *
+   * @minItems 2
+   * @maxItems 2
+   */
+  fighters: [Fighter, Fighter];
+  phase: Phase;
+  /**
+   * From 1. A break belongs to the round before it.
+   */
+  round: number;
+  tick: number;
+}
+export interface Fighter {
+  /**
+   * Ticks until the next slip is allowed.
+   */
+  cooldown: number;
+  /**
+   * Damage dealt in this round.
+   */
+  dealt: number;
+  /**
+   * Out of stamina: slow, and unable to punch or slip.
+   */
+  exhausted: boolean;
+  /**
+   * The guard in force: `none` while punching, slipping or stunned.
+   */
+  guard: 'none' | 'high' | 'low';
+  health: number;
+  /**
+   * How this fighter's latest punch ended. It stays, so that no snapshot rate can miss it.
+   */
+  impact: Impact | null;
+  /**
+   * Punches landed in the match.
+   */
+  landed: number;
+  punch: Punch | null;
+  /**
+   * Ticks left in which head punches miss.
+   */
+  slip: number;
+  stamina: number;
+  /**
+   * Ticks left of reeling from a hit.
+   */
+  stun: number;
+  /**
+   * Punches started in the match.
+   */
+  thrown: number;
+  /**
+   * Distance from the left edge of the ring.
+   */
+  x: number;
+}
+export interface Impact {
+  landing: Landing;
+  strike: Strike;
+  /**
+   * The first state that shows it.
+   */
+  tick: number;
+}
+/**
+ * A punch in progress. It strikes when `age` reaches its wind-up.
+ */
+export interface Punch {
+  /**
+   * Ticks since the press, from 1.
+   */
+  age: number;
+  strike: Strike;
+}
+export interface Guest {
+  id: string;
+  name: string;
+}
+export interface History {
+  matches: Match[];
+  /**
+   * The cursor of the next page; null on the last.
+   */
+  next: string | null;
+}
+/**
+ * The signed receipt of an ended match.
+ */
+export interface Match {
+  absences: Absence[];
+  endedAt: string;
+  expiresAt: string;
+  finalState: unknown;
+  format: number;
+  game: string;
+  id: string;
+  /**
+   * The SHA-256 of the replay's `inputs` in RFC 8785 form.
+   */
+  inputsHash: string;
+  players: MatchPlayer[];
+  result: MatchResult;
+  /**
+   * The room to ask for this match's replay.
+   */
+  room: string;
+  /**
+   * The SHA-256 of the rules module that ran the match.
+   */
+  rulesHash: string;
+  /**
+   * What the rules' initial state is made from.
+   */
+  setup: unknown;
+  signature: Signature;
+  startedAt: string;
+  ticks: number;
+}
+export interface MatchPlayer {
+  /**
+   * As it was when the match started.
+   */
+  name: string;
+  seat: number;
+}
+/**
+ * How a match ended.
+ */
+export interface MatchResult {
+  outcome: Outcome;
+  /**
+   * One of the game's own reasons (`knockout`, say), `forfeit`, `resigned`, or why it is void.
+   */
+  reason: string;
+  /**
+   * The winner's seat; null for a draw or a void match.
+   */
+  winner: number | null;
+}
+/**
+ * Ed25519, over the RFC 8785 form of the match without its `signature`.
+ */
+export interface Signature {
+  /**
+   * The signing key's id, which is its public key in hex.
+   */
+  key: string;
+  /**
+   * In hex.
+   */
+  value: string;
+}
+export interface InRoom {
+  room: Room;
+}
+/**
+ * A room as one of its guests sees it.
+ */
+export interface Room {
+  /**
+   * Time left to be Ready, or until the invitation ends.
+   */
+  expiresInMs?: number | null;
+  game: string;
+  id: string;
+  /**
+   * The code that admits a friend.
+   */
+  invite?: string | null;
+  kind: Kind;
+  players: Player[];
+  /**
+   * Whether the opponent is waiting in a rematch of this room.
+   */
+  rematchOffered?: boolean;
+  result: MatchResult | null;
+  /**
+   * The SHA-256 of the rules module.
+   */
+  rulesHash: string;
+  /**
+   * The guest's own seat; null once they have left a room that goes on without them.
+   */
+  seat: number | null;
+  /**
+   * The game's state; null before the match. Over HTTP it is the last one committed.
+   */
+  state: unknown;
+  status: Status;
+  /**
+   * Rises with each change but those to `state`. No two rooms share a version.
+   */
+  version: number;
+}
+export interface Player {
+  name: string;
+  ready: boolean;
+  seat: number;
+}
+export interface Key {
+  /**
+   * What a signature's `key` names.
+   */
+  id: string;
+  /**
+   * An Ed25519 public key, in hex.
+   */
+  publicKey: string;
+}
+export interface Keys {
+  keys: Key[];
+}
+export interface Me {
+  guest: Guest;
+  /**
+   * The guest's waiting or playing room.
+   */
+  room: Room | null;
+}
+export interface NewGuest {
+  guest: Guest;
+  /**
+   * 64 hex digits, given out only here.
+   */
+  token: string;
+}
+/**
+ * An RFC 9457 problem document.
+ */
+export interface Problem {
+  code: Code;
+  /**
+   * The cause, in words.
+   */
+  detail: string;
+  status: number;
+  title: string;
+  type: string;
+}
+export interface Receipt {
+  match: Match;
+}
+/**
+ * All that is needed to play a match again.
+ */
+export interface Replay {
+  /**
+   * The state at tick 0.
+   */
+  initial: unknown;
+  /**
+   * Ordered by tick, seat and seq.
+   */
+  inputs: Event[];
+  match: Match;
+}
+/**
+ * What a seat's socket receives, ten times a second.
+ */
+export interface Snapshot {
+  /**
+   * The highest `seq` accepted from this seat.
+   */
+  ack: number;
+  /**
+   * By seat.
+   */
+  connected: boolean[];
+  /**
+   * Milliseconds until the pause ends the match.
+   */
+  grace: number | null;
+  /**
+   * Whether the seats have ever been connected together.
+   */
+  hasStarted: boolean;
+  room: Room;
+  /**
+   * The match is decided, and its result is being committed.
+   */
+  settling: boolean;
+  type: 'state';
+  /**
+   * Whether the simulation is paused.
+   */
+  waiting: boolean;
+}
+export interface StateAtTick {
+  state: unknown;
+}

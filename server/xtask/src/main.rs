@@ -1,17 +1,46 @@
 //! Development chores, run as `cargo xtask TASK`.
 
+mod tools;
+mod types;
 mod wasm;
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use xshell::Shell;
+use xshell::{Shell, cmd};
 
-fn main() -> Result<()> {
-    let shell = Shell::new()?;
-    shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").canonicalize()?);
-    match std::env::args().nth(1).as_deref() {
-        Some("wasm") => wasm::build(&shell),
-        _ => bail!("usage: cargo xtask wasm"),
+const USAGE: &str = "usage: cargo xtask TASK
+
+  test   install what is missing, then run every test
+  wasm   rebuild the rules modules, after a change to the engine or a game
+  types  regenerate the web client's types, after a change to what the API sends";
+
+fn main() -> ExitCode {
+    if let Err(error) = run() {
+        eprintln!("{error:#}");
+        return ExitCode::FAILURE;
     }
+    ExitCode::SUCCESS
+}
+
+fn run() -> Result<()> {
+    let shell = Shell::new()?;
+    shell.change_dir(Path::new(&shell.var("CARGO_MANIFEST_DIR")?).join("../..").canonicalize()?);
+    match std::env::args().nth(1).as_deref() {
+        Some("test") => test(&shell),
+        Some("wasm") => wasm::build(&shell),
+        Some("types") => types::write(&shell),
+        _ => bail!(USAGE),
+    }
+}
+
+fn test(shell: &Shell) -> Result<()> {
+    tools::install(shell)?;
+    // The tests that are not cargo's look for the server here.
+    shell.set_var("CARGO_TARGET_DIR", shell.current_dir().join("target"));
+    types::check(shell)?;
+    // Tests against a real server mostly wait, so more run at once than there may be cores.
+    cmd!(shell, "cargo test --locked --workspace -- --test-threads 8").run()?;
+    Ok(cmd!(shell, "npm --prefix web-client test").run()?)
 }

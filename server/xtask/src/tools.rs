@@ -1,0 +1,62 @@
+//! Installs what the tests need and the machine lacks.
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+/// Each Debian package, after a shell command that succeeds when it is not needed.
+const SYSTEM_TOOLS: [(&str, &str); 7] = [
+    ("command -v initdb || ls /usr/lib/postgresql/*/bin/initdb", "postgresql"),
+    ("command -v node", "nodejs"),
+    ("command -v npm", "npm"),
+    ("command -v \"${CHROMIUM:-chromium}\"", "chromium"),
+    ("python3 -c 'import ensurepip'", "python3-venv"),
+    ("command -v curl", "curl"),
+    ("command -v jq", "jq"),
+];
+const PYTHON_TOOLS: &str = "target/tools";
+const PYTHON_REQUIREMENTS: &str = "server/tests/record/requirements.txt";
+
+pub fn install(shell: &Shell) -> Result<()> {
+    install_system_tools(shell)?;
+    install_node_packages(shell)?;
+    unless_installed(shell, PYTHON_REQUIREMENTS, PYTHON_TOOLS, || {
+        cmd!(shell, "python3 -m venv {PYTHON_TOOLS}").run()?;
+        cmd!(shell, "{PYTHON_TOOLS}/bin/python -m pip install --quiet -r {PYTHON_REQUIREMENTS}")
+            .run()
+    })
+}
+
+pub fn install_node_packages(shell: &Shell) -> Result<()> {
+    unless_installed(shell, "web-client/package-lock.json", "web-client/node_modules", || {
+        cmd!(shell, "npm --prefix web-client ci").run()
+    })
+}
+
+fn install_system_tools(shell: &Shell) -> Result<()> {
+    let holds = |test: &str| cmd!(shell, "sh -c {test}").quiet().output().is_ok();
+    let missing = SYSTEM_TOOLS.iter().filter(|(test, _)| !holds(test));
+    let missing: Vec<_> = missing.map(|&(_, package)| package).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let root: &[&str] = if holds("test $(id -u) = 0") { &[] } else { &["sudo"] };
+    let apt = || cmd!(shell, "env {root...} env DEBIAN_FRONTEND=noninteractive apt-get --yes -qq");
+    (apt().arg("update").run())
+        .and_then(|()| apt().arg("install").args(&missing).run())
+        .with_context(|| format!("install these, which the tests need: {}", missing.join(", ")))
+}
+
+/// Runs `install` unless `folder` was last filled from this very `list`.
+fn unless_installed(
+    shell: &Shell,
+    list: &str,
+    folder: &str,
+    install: impl FnOnce() -> xshell::Result<()>,
+) -> Result<()> {
+    let (wanted, stamp) = (shell.read_file(list)?, format!("{folder}/.installed"));
+    if shell.read_file(&stamp).ok().as_ref() != Some(&wanted) {
+        install()?;
+        shell.write_file(stamp, wanted)?;
+    }
+    Ok(())
+}
