@@ -7,6 +7,7 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize, de::Error as _};
 use serde_json::value::{RawValue, to_raw_value};
 
+use crate::simulation::is_seat_count;
 use crate::{Event, Game, Input, MatchResult, Seat, Simulation, Tick};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -101,7 +102,7 @@ fn dispatch<G: Game>(request: Request) -> serde_json::Result<Box<RawValue>> {
         Request::Step { state, inputs } => {
             let mut state: G = parse(state)?;
             let inputs: Vec<G::Input> = parse(inputs)?;
-            if inputs.len() != usize::from(G::SEATS) {
+            if !is_seat_count::<G>(inputs.len()) {
                 return Err(serde_json::Error::invalid_length(inputs.len(), &"an input per seat"));
             }
             if state.finish().is_none() {

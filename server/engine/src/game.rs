@@ -24,7 +24,10 @@ pub trait Game:
     /// The game's name in URLs, requests and receipts.
     const NAME: &'static str;
     const TICKS_PER_SECOND: u32;
+    /// The seats that a match starts with.
     const SEATS: Seat;
+    /// In a game that players can join, each further seat exists from its first event on.
+    const SEATS_MAX: Seat = Self::SEATS;
     /// Always `source_digest!()`. It shows when the committed module is older than the sources.
     const SOURCES: &'static str;
 

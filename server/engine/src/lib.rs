@@ -3,10 +3,12 @@
 
 pub mod abi;
 mod game;
+mod host;
 mod result;
 mod simulation;
 
 pub use game::{Game, Input, Seat, Tick};
+pub use host::{Host, Place, Record};
 pub use result::{MatchResult, Outcome, VoidReason};
 pub use ringside_digest::source_digest;
 pub use simulation::{Event, ReplayError, Simulation};

@@ -44,7 +44,7 @@ impl<G: Game> Simulation<G> {
     /// When the bytes did not come from [`Self::checkpoint`] under the same rules.
     pub fn restore(checkpoint: &[u8]) -> Result<Self, ReplayError> {
         match postcard::take_from_bytes::<Self>(checkpoint) {
-            Ok((restored, [])) if restored.held.len() == usize::from(G::SEATS) => Ok(restored),
+            Ok((restored, [])) if is_seat_count::<G>(restored.held.len()) => Ok(restored),
             _ => Err(ReplayError::Checkpoint),
         }
     }
@@ -59,13 +59,31 @@ impl<G: Game> Simulation<G> {
 
     /// The controls that stay in force for `seat` until its next event.
     pub fn held(&self, seat: Seat) -> G::Input {
-        self.held[usize::from(seat)]
+        self.held.get(usize::from(seat)).copied().unwrap_or(G::Input::NEUTRAL)
+    }
+
+    /// Advances one tick of a live match, given `(seat, seq, input)` in seat order. Returns the
+    /// events: the inputs that change a control or carry an impulse.
+    pub fn play(
+        &mut self,
+        inputs: impl IntoIterator<Item = (Seat, u64, G::Input)>,
+    ) -> Vec<Event<G::Input>> {
+        let tick = self.state.tick();
+        let events: Vec<_> = (inputs.into_iter())
+            .filter(|&(seat, _, input)| input != self.held(seat))
+            .map(|(seat, seq, input)| Event { tick, seat, seq, input })
+            .collect();
+        self.step(&events);
+        events
     }
 
     /// Advances one tick under this tick's events, then clears their impulses.
     pub fn step(&mut self, events: &[Event<G::Input>]) {
         for event in events {
-            self.held[usize::from(event.seat)] = event.input;
+            assert!(event.seat < G::SEATS_MAX, "an event is for a seat that can exist");
+            let seat = usize::from(event.seat);
+            self.held.resize(self.held.len().max(seat + 1), G::Input::NEUTRAL);
+            self.held[seat] = event.input;
         }
         let tick = self.state.tick();
         self.state.step(&self.held);
@@ -96,7 +114,7 @@ impl<G: Game> Simulation<G> {
                 if event_tick < tick {
                     return Err(ReplayError::OutOfOrder { tick: event_tick });
                 }
-                if seat >= G::SEATS {
+                if seat >= G::SEATS_MAX {
                     return Err(ReplayError::NoSuchSeat { tick, seat });
                 }
             }
@@ -106,4 +124,8 @@ impl<G: Game> Simulation<G> {
         }
         Ok(())
     }
+}
+
+pub(crate) fn is_seat_count<G: Game>(count: usize) -> bool {
+    (usize::from(G::SEATS)..=usize::from(G::SEATS_MAX)).contains(&count)
 }
