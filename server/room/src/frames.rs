@@ -2,8 +2,9 @@
 
 use std::{fmt, marker::PhantomData};
 
-use serde::de::{DeserializeOwned, MapAccess, Visitor, value::MapAccessDeserializer};
-use serde::{Deserialize, Deserializer};
+use serde::de::{DeserializeOwned, Error, MapAccess, Visitor, value::MapAccessDeserializer};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
 
 use crate::{Close, CloseCode};
 
@@ -26,6 +27,7 @@ pub struct Hello {
 pub(crate) struct InputFrame<I> {
     #[serde(rename = "type")]
     _tag: InputTag,
+    #[serde(deserialize_with = "seq")]
     pub seq: u64,
     pub input: Object<I>,
 }
@@ -50,14 +52,23 @@ impl Hello {
     }
 }
 
-impl<I: DeserializeOwned> InputFrame<I> {
-    pub fn parse(frame: &str) -> Result<Self, Close> {
-        let frame: Self = parse(frame, "bad input frame")?;
-        if !(1..=SEQ_MAX).contains(&frame.seq) {
-            return Err(CloseCode::Malformed.because("seq must be from 1 to 2^53 - 1"));
+impl<I: Serialize + DeserializeOwned> InputFrame<I> {
+    pub fn parse(text: &str) -> Result<Self, Close> {
+        let context = "bad input frame";
+        let frame: Self = parse(text, context)?;
+        // serde also takes `{"jab": null}` for `"jab"`. Only a third object can be such a disguise.
+        if text.matches('{').count() > 2
+            && parse::<Value>(text, context)?["input"] != json!(frame.input.0)
+        {
+            return Err(CloseCode::Malformed.because("the input has an object where a string goes"));
         }
         Ok(frame)
     }
+}
+
+fn seq<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    let seq = u64::deserialize(deserializer).ok().filter(|seq| (1..=SEQ_MAX).contains(seq));
+    seq.ok_or_else(|| D::Error::custom("seq must be an integer from 1 to 2^53 - 1"))
 }
 
 fn parse<T: DeserializeOwned>(frame: &str, context: &str) -> Result<T, Close> {
