@@ -49,7 +49,7 @@ function fakeSeat(t, options) {
     onSnapshot() {},
     onLink: link => seat.links.push(link),
     openSocket() {
-      const socket = { frames: [], send: text => socket.frames.push(JSON.parse(text)), close() {} };
+      const socket = { readyState: 1, frames: [], send: text => socket.frames.push(JSON.parse(text)), close() {} };
       seat.sockets.push(socket);
       return socket;
     },
@@ -100,7 +100,7 @@ test('the replay player keeps time at any speed, stops at the end, and starts ov
 });
 
 test("a cut-off player's countdown allows for their earlier drops", () => {
-  const notice = createPauseNotice(0, 'Rival');
+  const notice = createPauseNotice();
   const running = { room: { result: null }, waiting: false };
   notice.hear(running, 0);
   notice.cutOff();

@@ -137,6 +137,20 @@ test('results', async t => {
     }
   });
 
+  await t.test('a fight that goes the distance shows its cards', async () => {
+    const rules = await rival.archive.rules(replay.match.rulesHash);
+    const { rounds, countdownTicks, roundTicks, breakTicks } = rules.query({ definitions: {} });
+    const ticks = rounds * (countdownTicks + roundTicks + breakTicks) - breakTicks;
+    // The first round's inputs, then nothing: one round to the rival, and two level.
+    const inputs = [...replay.inputs, ...[0, 1].map(seat => ({ tick: replay.match.ticks, seat, seq: 1000, input: NEUTRAL }))];
+    const finalState = rules.trace(replay.match.setup, inputs, ticks).at(-1);
+    await openFile(JSON.stringify({ ...replay, inputs, match: { ...replay.match, ticks, finalState, result: rules.finish(finalState) } }));
+    await viewer.sees('By decision, 30–29 on the cards.');
+    const cells = await viewer.page.getByRole('table', { name: 'Cards' }).getByRole('cell').allTextContents();
+    assert.deepEqual(cells, ['9', '10', '10', '10', '10', '10', '29', '30']);
+    await viewer.press('Menu');
+  });
+
   await t.test('a cut, huge, foreign or altered file says what is wrong with it', async () => {
     const withMatch = change => JSON.stringify({ ...replay, match: { ...replay.match, ...change } });
     const table = [

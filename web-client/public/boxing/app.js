@@ -1,7 +1,8 @@
 // What every screen shares: the client, the stage, the sound, and how a screen opens and reports.
 
-import { createApi, hasCode } from '../lib/api.js';
+import { createApi, hasCode, isTemporary } from '../lib/api.js';
 import { createArchive } from '../lib/archive.js';
+import { delay } from '../lib/delay.js';
 import { createGuestSession } from '../lib/guest-session.js';
 import { createLobby } from '../lib/lobby.js';
 import { keepMatchInAddress } from '../page/address.js';
@@ -18,11 +19,12 @@ export const GAME = 'boxing';
 export const session = createGuestSession(createApi(location.origin), localStore);
 export const lobby = createLobby(session, GAME);
 export const archive = createArchive(session);
-export const tabClaim = createTabClaim(GAME);
+export const tabClaim = createTabClaim();
 export const stage = createStage(byId('canvas', HTMLCanvasElement));
 export const exhibition = createExhibition();
 export const sound = createSound();
 
+const RETRY_MS = 2000;
 const TITLE = document.title;
 let opened = new AbortController();
 
@@ -73,6 +75,25 @@ export function report(error) {
   else if (hasCode(error, 'at_capacity')) say('Every ring is full right now. Try again in a moment, or warm up in practice.');
   else if (hasCode(error, 'unavailable')) say('The server is unavailable for a moment. Try again shortly.');
   else say(/** @type {Error} */ (error).message);
+}
+
+/**
+ * Repeats a request for as long as the server is away, and says so meanwhile.
+ * @template T @param {() => Promise<T>} request @param {AbortSignal} signal
+ */
+export async function persist(request, signal) {
+  for (let isRetry = false; ; isRetry = true) {
+    try {
+      const answer = await request();
+      if (isRetry) say('');
+      return answer;
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!isTemporary(error)) throw error;
+      report(error);
+      await delay(RETRY_MS, signal);
+    }
+  }
 }
 
 /**

@@ -1,13 +1,15 @@
 // Starts the page: binds what every screen has, then goes where the address or the guest's room says.
 
+import { isTemporary } from '../lib/api.js';
 import { keepMatchInAddress, readAddress } from '../page/address.js';
 import { byId, tableRow } from '../page/elements.js';
 import { bindGamepadMenus } from '../page/gamepad-menus.js';
 import { localStore } from '../page/local-store.js';
 import { isAsking } from '../page/question.js';
-import { GAME, currentScreen, lobby, report, say, screenSignal, sound } from './app.js';
+import { GAME, currentScreen, lobby, persist, report, say, screenSignal, sound } from './app.js';
 import { punches, rules } from './boxing-rules.js';
 import { bindNameField } from './name-field.js';
+import { rejoinFight } from './screens/fight.js';
 import { showMenu } from './screens/menu.js';
 import { openMatch, showReplayFile } from './screens/results.js';
 import { acceptInvitation, showRoom } from './screens/room.js';
@@ -56,11 +58,17 @@ function showPunchTable() {
   byId('punches').replaceChildren(...rows);
 }
 
-/** @param {ReturnType<typeof readAddress>} address */
-async function resume({ invite, match }) {
-  const room = await lobby.current();
-  if (room?.game === GAME) showRoom(room);
-  else if (match) await openMatch(match, screenSignal());
+/** @param {ReturnType<typeof readAddress>} address @param {AbortSignal} signal */
+async function resume({ invite, match }, signal) {
+  try {
+    const room = await lobby.current();
+    if (room?.game === GAME) showRoom(room);
+    else if (match) await openMatch(match, signal);
+  } catch (error) {
+    // Fights go on while the lobby is down, and the socket alone gets a reloaded page back into one.
+    if (!match || !isTemporary(error) || signal.aborted) throw error;
+    rejoinFight(match);
+  }
   if (invite !== undefined) await acceptInvitation(invite);
 }
 
@@ -83,9 +91,9 @@ addEventListener('pageshow', event => event.persisted && location.reload());
 
 const { href } = location;
 showMenu();
-const first = screenSignal();
-resume(readAddress(href)).catch(error => {
-  // The link is kept while the server is away, so that a reload tries it again.
-  if (error.isTemporary && !first.aborted) history.replaceState(null, '', href);
-  report(error);
-});
+// Kept until another screen opens, so that an early reload loses no invitation or match.
+history.replaceState(null, '', href);
+const menu = screenSignal();
+persist(() => resume(readAddress(href), menu), menu)
+  .catch(report)
+  .finally(() => menu.aborted || keepMatchInAddress(null));

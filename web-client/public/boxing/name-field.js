@@ -22,10 +22,9 @@ export function showName() {
 
 export function bindNameField() {
   showName();
-  field.addEventListener('change', () => {
-    say('');
-    saveName().catch(report);
-  });
+  // Not on `change`: that comes as a button goes down, and the message's going would move the button away.
+  field.addEventListener('input', () => say(''));
+  field.addEventListener('change', () => saveName().catch(report));
   // Another tab's renaming must not be undone by this tab's next save.
   addEventListener('storage', showName);
 }

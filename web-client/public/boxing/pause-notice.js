@@ -10,8 +10,7 @@ const DROP_COST_MIN_MS = 2000;
 /** @param {number} ms */
 const seconds = ms => `${Math.max(0, Math.ceil(ms / 1000))} s`;
 
-/** @param {number} seat The player's own. @param {string} opponent Their opponent's name. */
-export function createPauseNotice(seat, opponent) {
+export function createPauseNotice() {
   /** @type {Snapshot | null} */
   let latest = null;
   let heardAtMs = 0;
@@ -37,7 +36,8 @@ export function createPauseNotice(seat, opponent) {
       }
       const { room, waiting, connected, hasStarted, grace } = latest;
       if (room.result || !waiting) return null;
-      if (connected[1 - seat]) return { title: 'Get ready', detail: 'The fight is about to go on' };
+      const opponent = room.players.find(player => !connected[player.seat])?.name;
+      if (opponent === undefined) return { title: 'Get ready', detail: 'The fight is about to go on' };
       const left = grace === null ? '' : seconds(grace - silentMs);
       if (!hasStarted) return { title: 'Waiting for your opponent', detail: left && `${opponent} has ${left} to connect` };
       return { title: 'Opponent disconnected', detail: left && `${opponent} has ${left} to return` };

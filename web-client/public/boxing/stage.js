@@ -14,9 +14,6 @@ const WIDTH_MAX = 1920;
 
 export const reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
 
-/** @template State @param {State} state */
-export const stillFrame = state => ({ from: state, to: state, blend: 0 });
-
 /** @param {HTMLCanvasElement} canvas */
 export function createStage(canvas) {
   const scene = createScene(canvas);

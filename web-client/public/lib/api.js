@@ -14,17 +14,15 @@ export class ApiError extends Error {
     super(detail);
     this.code = code;
   }
-
-  /** Whether the same request may succeed later. */
-  get isTemporary() {
-    return ['offline', 'unavailable', 'rate_limited', 'internal'].includes(this.code);
-  }
 }
 
 /** @param {unknown} error @param {...string} codes @returns {error is ApiError} */
 export function hasCode(error, ...codes) {
   return error instanceof ApiError && codes.includes(error.code);
 }
+
+/** Whether the same request may succeed later. @param {unknown} error */
+export const isTemporary = error => hasCode(error, 'offline', 'unavailable', 'rate_limited');
 
 /**
  * @typedef {object} RequestOptions

@@ -1,6 +1,6 @@
 // Getting into and out of a game's rooms, and following the one that the guest is in.
 
-import { ApiError, hasCode } from './api.js';
+import { hasCode, isTemporary } from './api.js';
 import { delay } from './delay.js';
 
 /** @import { GuestSession } from './guest-session.js' */
@@ -16,6 +16,12 @@ const RETRY_MS = 1500;
 export function createLobby(session, game) {
   /** @param {string} path @param {object} [body] @returns {Promise<Room>} */
   const post = async (path, body) => (await session.request('POST', path, { body })).room;
+
+  /** @type {Promise<unknown>} */
+  let leaving = Promise.resolve();
+
+  /** Never overtakes a leave, which would then undo it. @param {string} path @param {object} [body] */
+  const enter = (path, body) => leaving.then(() => post(path, body));
 
   /** The guest's active room, in any game. @returns {Promise<Room | null>} */
   const current = async () => (session.knownToken() ? (await session.request('GET', '/me')).room : null);
@@ -50,7 +56,7 @@ export function createLobby(session, game) {
         // A server that is shutting down answers at once, and must not be asked in a tight loop.
         await delay(100, signal);
       } catch (error) {
-        if (!(error instanceof ApiError && error.isTemporary)) throw error;
+        if (!isTemporary(error)) throw error;
         onReachable?.(false);
         // The next request is not held, so that the server's return is noticed at once.
         waitSeconds = 0;
@@ -62,16 +68,20 @@ export function createLobby(session, game) {
   return {
     current,
     change,
-    queue: () => post('/queue', { game }),
-    invite: () => post('/rooms', { game }),
+    queue: () => enter('/queue', { game }),
+    invite: () => enter('/rooms', { game }),
     /** @param {string} invite */
-    join: invite => post('/join', { invite }),
+    join: invite => enter('/join', { invite }),
     /** Answers null when the room has gone. @param {Room} room */
     ready: room => act('ready', room),
     /** Resigns a started match. Answers null when the room has gone. @param {Room} room */
-    leave: room => act('leave', room),
+    leave(room) {
+      const left = act('leave', room);
+      leaving = Promise.allSettled([left]);
+      return left;
+    },
     /** @param {string} id */
-    rematch: id => post(`/rooms/${id}/rematch`),
+    rematch: id => enter(`/rooms/${id}/rematch`),
     /** Live or archived. @param {string} id @param {AbortSignal} [signal] @returns {Promise<Room>} */
     room: async (id, signal) => (await session.request('GET', `/rooms/${id}`, { signal })).room,
   };

@@ -9,6 +9,7 @@ const FIRST_SNAPSHOT_MS = 5000;
 /** Eager while the seat's grace can still be running, then gentle on a server that is down. */
 const RETRY_MS = { first: 100, eager: 700, gentle: 4000 };
 const EAGER_RETRIES = 30;
+const OPEN = 1;
 const REPLACED = 4410;
 /** Bad token, not this guest's room, room not playing: no retry can help. */
 const REFUSALS = [4401, 4404, 4409];
@@ -113,7 +114,7 @@ export function connectSeat({ url, room, token, onSnapshot, onLink, isSuperseded
   return {
     /** Without a live link the input is dropped, never kept for later. @param {unknown} input */
     send(input) {
-      if (link === 'live') socket?.send(JSON.stringify({ type: 'input', seq: ++seq, input }));
+      if (link === 'live' && socket?.readyState === OPEN) socket.send(JSON.stringify({ type: 'input', seq: ++seq, input }));
     },
     close,
   };

@@ -10,7 +10,8 @@ export function bindGamepadMenus(isInMenus) {
     if (!isDown || !isInMenus()) return;
     const focused = document.activeElement;
     const step = STEPS.get(button);
-    if (button === 'a' && focused instanceof HTMLElement) focused.click();
+    // After this frame's polls, so that the press that closes a dialog is not also a move in the game.
+    if (button === 'a' && focused instanceof HTMLElement) setTimeout(() => focused.click());
     if (!step) return;
     const scope = document.querySelector('dialog[open]') ?? document;
     const stops = [.../** @type {NodeListOf<HTMLElement>} */ (scope.querySelectorAll('a, button:enabled, summary, [type=radio]'))].filter(

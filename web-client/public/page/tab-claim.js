@@ -1,15 +1,24 @@
-// Which of a guest's tabs should take the seat: the one that claimed it last.
+// Which of a guest's tabs should take a seat: the one that claimed it last.
 
-/** @param {string} game */
-export function createTabClaim(game) {
-  const channel = new BroadcastChannel(`ringside.${game}`);
-  let isSuperseded = false;
-  channel.onmessage = () => (isSuperseded = true);
+/** @import { Room } from '../wire.js' */
+
+/** @param {Room} room */
+const seatOf = room => `${room.id}/${room.seat}`;
+
+export function createTabClaim() {
+  const channel = new BroadcastChannel('ringside.seat');
+  /** @type {string | null} */
+  let claimedElsewhere = null;
+  let isClaiming = false;
+  channel.onmessage = ({ data }) => ([claimedElsewhere, isClaiming] = [data, false]);
+  addEventListener('pagehide', () => isClaiming && channel.postMessage(null));
   return {
-    claim() {
-      isSuperseded = false;
-      channel.postMessage(null);
+    /** @param {Room} room */
+    claim(room) {
+      [claimedElsewhere, isClaiming] = [null, true];
+      channel.postMessage(seatOf(room));
     },
-    isSuperseded: () => isSuperseded,
+    /** @param {Room} room */
+    isSuperseded: room => claimedElsewhere === seatOf(room),
   };
 }

@@ -5,13 +5,12 @@ import { createInputPacer } from '../../lib/input-pacer.js';
 import { connectSeat } from '../../lib/seat-socket.js';
 import { byId } from '../../page/elements.js';
 import { saveRecording } from '../../page/recordings.js';
-import { exhibition, lobby, onPress, openScreen, report, session, stage, tabClaim } from '../app.js';
-import { definitions, initial } from '../boxing-rules.js';
+import { GAME, lobby, onPress, openScreen, report, session, stage, tabClaim } from '../app.js';
+import { cornersOf, faceOff } from '../corners.js';
 import { createMotion } from '../motion.js';
 import { createPauseNotice } from '../pause-notice.js';
-import { stillFrame } from '../stage.js';
 import { showMenu } from './menu.js';
-import { cornersOf, openMatch, showMatch } from './results.js';
+import { openMatch, showMatch } from './results.js';
 import { VERDICT_MS, openRing } from './ring.js';
 
 /** @import { Link } from '../../lib/seat-socket.js' */
@@ -22,22 +21,20 @@ const REFUSAL_MS = 500;
 
 /** Takes the seat, from any other tab that has it. @param {Room} room */
 export function showFight(room) {
-  tabClaim.claim();
-  const corners = cornersOf(room);
-  const seat = room.seat ?? 0;
+  tabClaim.claim(room);
+  const opening = faceOff(room, null)();
   const motion = createMotion();
-  const notice = createPauseNotice(seat, corners.names[1 - seat]);
-  const opening = stillFrame(initial());
+  const notice = createPauseNotice();
   let lastTick = 0;
 
   const pacer = createInputPacer(() => socket.send(ring.controls.take()));
   const ring = openRing({
     room: room.id,
     source(nowMs) {
-      const frame = motion.frame(nowMs) ?? opening;
+      const frame = motion.frame(nowMs) ?? opening.frame;
       // The picture runs a little behind the snapshots, and the verdict must not beat the punch.
-      const result = frame.from.tick === lastTick ? room.result : null;
-      return { ...corners, frame, definitions, notice: notice.read(nowMs), result };
+      const result = frame.from.tick >= lastTick ? room.result : null;
+      return { ...opening, ...cornersOf(room), frame, notice: notice.read(nowMs), result };
     },
     onControls: pacer.changed,
     isOver: () => room.result !== null,
@@ -53,7 +50,7 @@ export function showFight(room) {
     url: session.api.socketUrl('/boxing/ws'),
     room: room.id,
     token: session.knownToken() ?? '',
-    isSuperseded: tabClaim.isSuperseded,
+    isSuperseded: () => tabClaim.isSuperseded(room),
     onSnapshot(snapshot) {
       const state = /** @type {Fight} */ (snapshot.room.state);
       [room, lastTick] = [snapshot.room, state.tick];
@@ -82,10 +79,15 @@ export function showFight(room) {
   }
 }
 
+/** Takes a seat of which only the room's id is known; the first snapshot brings the rest. @param {string} id */
+export function rejoinFight(id) {
+  showFight({ id, version: 0, game: GAME, kind: 'invitation', status: 'playing', seat: null, players: [], rulesHash: '', state: null, result: null });
+}
+
 /** For a tab whose seat another has taken: it waits for the result. @param {Room} room */
 export function showReplaced(room) {
   const signal = openScreen('replaced', room.id);
-  stage.show(exhibition);
+  stage.show(faceOff(room, { title: 'In another tab' }));
   onPress(byId('take-over'), signal, () => showFight(room));
 
   async function follow() {

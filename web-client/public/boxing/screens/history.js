@@ -2,9 +2,10 @@
 
 import { byId, make } from '../../page/elements.js';
 import { GAME, archive, exhibition, onPress, openScreen, stage } from '../app.js';
+import { cornersOf } from '../corners.js';
 import { describeFight } from '../words.js';
 import { showMenu } from './menu.js';
-import { cornersOf, openMatch } from './results.js';
+import { openMatch } from './results.js';
 
 /** @import { Fight, Match } from '../../wire.js' */
 

@@ -1,23 +1,23 @@
 // A finished fight: its outcome, its replay, and what can be done next.
 
-import { ApiError, hasCode } from '../../lib/api.js';
+import { hasCode } from '../../lib/api.js';
 import { delay } from '../../lib/delay.js';
 import { readReplayFile, resimulate } from '../../lib/replay-file.js';
 import { createReplayPlayer } from '../../lib/replay-player.js';
-import { namesBySeat } from '../../lib/result-words.js';
 import { download } from '../../page/download.js';
 import { byId, setText } from '../../page/elements.js';
 import { findRecording } from '../../page/recordings.js';
 import { bindReplayBar } from '../../page/replay-bar.js';
-import { GAME, archive, lobby, onPress, openScreen, report, screenSignal, setTitle, sound, stage } from '../app.js';
+import { GAME, archive, lobby, onPress, openScreen, persist, report, screenSignal, setTitle, sound, stage } from '../app.js';
 import { definitions, initial, rules } from '../boxing-rules.js';
+import { cornersOf } from '../corners.js';
 import { showScorecard } from '../scorecard.js';
 import { describeFight } from '../words.js';
 import { bindFeedback } from './feedback.js';
 import { showMenu } from './menu.js';
 import { enterRoom, showRoom } from './room.js';
 
-/** @import { Definitions, Fight, MatchPlayer, MatchResult, Replay, Room } from '../../wire.js' */
+/** @import { Definitions, Fight, MatchResult, Replay, Room } from '../../wire.js' */
 
 /**
  * @typedef {object} Bout
@@ -39,12 +39,6 @@ const FILE_BYTES_MAX = 16 * 1024 * 1024;
 /** An opponent who wants a rematch says so within minutes. */
 const OFFER_POLL = { everyMs: 2000, times: 150 };
 
-/** @param {{ players: MatchPlayer[], seat?: number | null }} match @returns {Pick<Bout, 'names' | 'you' | 'bot'>} */
-export function cornersOf({ players, seat }) {
-  const [left, right] = namesBySeat(players, 2);
-  return { names: [left, right], you: seat === 0 || seat === 1 ? seat : null, bot: null };
-}
-
 /** Plays a replay through under the rules of its own match. @param {Replay} replay */
 async function rebuild(replay) {
   const own = await archive.rules(replay.match.rulesHash);
@@ -54,17 +48,14 @@ async function rebuild(replay) {
 
 /** Shows one of the guest's matches by its room's id. @param {string} id @param {AbortSignal} signal Calls it off. */
 export async function openMatch(id, signal) {
-  for (;;) {
-    try {
-      const room = await lobby.room(id, signal);
-      if (room.result) return await showMatch(room, signal);
-      return room.status === 'cancelled' ? showMenu('That match was called off.') : showRoom(room);
-    } catch (error) {
-      if (hasCode(error, 'not_found')) return showMenu('That match has expired, or was played in another browser.');
-      if (!(error instanceof ApiError && error.isTemporary)) throw error;
-      report(error);
-      await delay(OFFER_POLL.everyMs, signal);
-    }
+  try {
+    const room = await persist(() => lobby.room(id, signal), signal);
+    if (room.result) await showMatch(room, signal);
+    else if (room.status === 'cancelled') showMenu('That match was called off.');
+    else showRoom(room);
+  } catch (error) {
+    if (!hasCode(error, 'not_found')) throw error;
+    showMenu('That match has expired, or was played in another browser.');
   }
 }
 

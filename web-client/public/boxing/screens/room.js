@@ -6,6 +6,7 @@ import { byId, clockText, setText } from '../../page/elements.js';
 import { localStore } from '../../page/local-store.js';
 import { ask } from '../../page/question.js';
 import { GAME, exhibition, lobby, onPress, openScreen, report, say, screenSignal, setTitle, sound, stage, tabClaim } from '../app.js';
+import { faceOff } from '../corners.js';
 import { saveName, showName } from '../name-field.js';
 import { showFight, showReplaced } from './fight.js';
 import { showMenu } from './menu.js';
@@ -17,7 +18,7 @@ import { showMatch } from './results.js';
 const WORDS = {
   queue: {
     title: 'Looking for an opponent',
-    detail: 'You will hear a chime when someone steps in, in another tab too.',
+    detail: 'You can switch tabs: a chime calls you when someone steps in.',
     expired: 'You were not ready in time, so your seat went to someone else.',
   },
   invitation: {
@@ -85,10 +86,10 @@ export function showRoom(room) {
   if (room.game !== GAME) return showMenu('You are in a room of another game. Leave it first.');
   if (room.status === 'playing') return showFight(room);
   const signal = openScreen('room');
-  stage.show(exhibition);
   showName();
-  tabClaim.claim();
-  addEventListener('focus', tabClaim.claim, { signal });
+  tabClaim.claim(room);
+  addEventListener('focus', () => tabClaim.claim(room), { signal });
+  byId('local-note').hidden = !['localhost', '127.0.0.1', '[::1]'].includes(location.hostname);
   byId('unsaved-note').hidden = !localStore.isUnsaved('token');
 
   const enteredAtMs = performance.now();
@@ -128,16 +129,16 @@ export function showRoom(room) {
     for (;;) {
       const next = await lobby.change(room, { signal, onReachable });
       if (next?.game !== GAME) return explainLoss(room, performance.now() > deadlineMs - DEADLINE_SLACK_MS, signal);
-      if (next.status === 'playing') return tabClaim.isSuperseded() ? showReplaced(next) : showFight(next);
+      if (next.status === 'playing') return tabClaim.isSuperseded(next) ? showReplaced(next) : showFight(next);
       update(next, Boolean(opponentIn(room)));
     }
   }
 
   update(room, false);
-  follow().catch(error => signal.aborted || showMenu(error.message));
+  follow().catch(error => (signal.aborted ? report(error) : showMenu(error.message)));
   onPress(byId('copy'), signal, copyLink);
   onPress(byId('ready'), signal, async () => {
-    tabClaim.claim();
+    tabClaim.claim(room);
     await saveName();
     await lobby.ready(room);
   });
@@ -152,6 +153,7 @@ function render(room) {
   const opponent = opponentIn(room);
   const isReady = room.players.some(player => player.seat === room.seat && player.ready);
   const paired = isReady ? 'The fight starts as soon as your opponent is ready.' : 'The fight starts when you are both ready.';
+  stage.show(opponent ? faceOff(room, { title: isReady ? 'Waiting for your opponent' : 'Ready to fight?' }) : exhibition);
   setTitle(opponent ? 'Opponent found!' : null);
   setText(byId('room-title'), opponent ? 'Opponent found' : WORDS[room.kind].title);
   setText(byId('room-detail'), opponent ? paired : WORDS[room.kind].detail);
