@@ -5,7 +5,6 @@ pub enum CloseCode {
     MatchOver = 1000,
     Silent = 1001,
     TooLarge = 1009,
-    InternalError = 1011,
     Restarting = 1012,
     TryAgain = 1013,
     Malformed = 4400,
