@@ -4,8 +4,15 @@ use std::process::ExitCode;
 
 use ringside::Registration;
 use ringside_boxing::{Definitions, Fight};
+use ringside_crossfire::{Arena, View};
 
 fn main() -> ExitCode {
     let boxing = include_bytes!("../../web-client/public/boxing/boxing.wasm");
-    ringside::run(vec![Registration::new::<Fight>(boxing).documenting::<Definitions>()])
+    let crossfire = include_bytes!("../../web-client/public/crossfire/crossfire.wasm");
+    ringside::run(vec![
+        Registration::new::<Fight>(boxing).documenting::<Definitions>(),
+        Registration::new::<Arena>(crossfire)
+            .documenting::<ringside_crossfire::Definitions>()
+            .documenting::<View>(),
+    ])
 }

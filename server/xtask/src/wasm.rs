@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
-const GAMES: [&str; 1] = ["boxing"];
+const GAMES: [&str; 2] = ["boxing", "crossfire"];
 const TARGET: &str = "wasm32-unknown-unknown";
 
 pub fn build(shell: &Shell) -> Result<()> {
