@@ -22,7 +22,7 @@ export function hasCode(error, ...codes) {
 }
 
 /** Whether the same request may succeed later. @param {unknown} error */
-export const isTemporary = error => hasCode(error, 'offline', 'unavailable', 'rate_limited');
+export const isTemporary = error => hasCode(error, 'offline', 'unavailable', 'rate_limited', 'internal_error');
 
 /**
  * @typedef {object} RequestOptions

@@ -5,6 +5,8 @@ import { make } from './elements.js';
 /** Fixed, so that turning a phone does not change the video's size, and cheap enough to encode during play. */
 const SIZE = { width: 960, height: 540 };
 const FRAME_MS = 1000 / 30;
+/** Play comes first: once the display's frames are further apart than this, only one in four is recorded. */
+const STRAINED_MS = 40;
 const BITS_PER_SECOND = 2_000_000;
 const TYPES = ['video/webm', 'video/mp4'];
 
@@ -28,13 +30,16 @@ export function startRecorder(source, sound) {
   recorder.ondataavailable = ({ data }) => parts.push(data);
   const stopped = new Promise(resolve => (recorder.onstop = resolve));
   recorder.start();
-  let frameNumber = -1;
+  let drawnAtMs = 0;
+  let framesDue = 1;
 
   return {
     /** Call after each drawing. @param {number} nowMs */
     capture(nowMs) {
-      if (frameNumber === Math.floor(nowMs / FRAME_MS)) return;
-      frameNumber = Math.floor(nowMs / FRAME_MS);
+      framesDue += nowMs - drawnAtMs > STRAINED_MS ? 1 / 4 : (nowMs - drawnAtMs) / FRAME_MS;
+      drawnAtMs = nowMs;
+      if (framesDue < 1) return;
+      framesDue %= 1;
       pen.drawImage(source, 0, 0, SIZE.width, SIZE.height);
     },
     /** @param {boolean} isPaused */
