@@ -36,6 +36,7 @@ export function createStick(kind, caption) {
     release,
     tilt: () => tilt,
     isTilted: () => tilt.some(Boolean),
+    isHeld: () => finger !== null,
 
     /** @param {PointerEvent} event */
     grab(event) {

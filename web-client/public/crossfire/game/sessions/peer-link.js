@@ -11,7 +11,6 @@ import { PROTOCOL } from './rooms.js';
  * @property {(actor: string, joined: boolean) => void} onPeer
  * @property {(actor: string, payload: unknown) => void} onMessage
  * @property {(ending: Ending) => void} onClosed
- * @property {() => void} [onRefused] A message did not go out.
  * @property {AbortSignal} signal Closes the session.
  */
 
@@ -22,7 +21,7 @@ import { PROTOCOL } from './rooms.js';
  * @returns {Promise<(take: () => unknown) => void>} Sends what `take` gives, unless that is null.
  *   It is asked only when a message can go at once, so nothing waits in a queue and grows stale.
  */
-export async function openPeerLink(webrtc, scope, { onPeer, onMessage, onClosed, onRefused, signal }) {
+export async function openPeerLink(webrtc, scope, { onPeer, onMessage, onClosed, signal }) {
   /** @type {Set<string>} */
   const peers = new Set();
   /** @type {WebrtcEvent[]} Events can overtake the answer that names the session. */
@@ -58,6 +57,7 @@ export async function openPeerLink(webrtc, scope, { onPeer, onMessage, onClosed,
     const payload = take();
     if (payload === null) return;
     sending = true;
-    webrtc.send(session.id, payload).catch(() => onRefused?.()).finally(() => (sending = false));
+    // A refusal such as QUEUE_FULL loses one message, which the next keyframe or batch makes good.
+    webrtc.send(session.id, payload).catch(() => {}).finally(() => (sending = false));
   };
 }

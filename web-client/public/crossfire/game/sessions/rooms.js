@@ -9,7 +9,7 @@ import { plainText, TITLE_MAX } from '../plain-text.js';
 /** @typedef {ReturnType<typeof createRooms>} Rooms */
 
 export const PROTOCOL = 'ringside-crossfire-1';
-export const CAPACITY = 8;
+const CAPACITY = 8;
 const PREFIX_LENGTH = 16;
 /** Counted in UTF-16 units, the stricter reading, in which an emoji is two. */
 const ROOM_NAME_MAX = 80;
@@ -49,8 +49,6 @@ export function inTime(call) {
  */
 export function createRooms(cvm, address, provider) {
   const ours = { napplet: address, protocol: PROTOCOL };
-  /** @type {Promise<unknown>} A leave that is still under way would make the next room a second one. */
-  let leaving = Promise.resolve();
 
   /** @param {string} tool @param {object} args */
   async function call(tool, args = {}) {
@@ -63,7 +61,7 @@ export function createRooms(cvm, address, provider) {
 
   return {
     /** @returns {Promise<{ actor: string, minimumPollMs: number }>} */
-    session: () => leaving.then(() => call('soy_session')),
+    session: () => call('soy_session'),
 
     /** @returns {Promise<Listing[]>} */
     async list() {
@@ -83,11 +81,7 @@ export function createRooms(cvm, address, provider) {
     /** @param {string} room @returns {Promise<Room>} */
     renew: room => call('soy_room_status', { room }),
 
-    /** If this fails, the lease runs out instead. @param {string} room */
-    leave(room) {
-      leaving = call('soy_room_leave', { room }).catch(() => {});
-    },
-
-    left: () => leaving,
+    /** @param {Room} room */
+    leave: ({ room }) => call('soy_room_leave', { room }),
   };
 }
