@@ -8,7 +8,7 @@ import { createSound } from './sound.js';
 import { createStage } from './stage.js';
 
 /** @import { View } from '../crossfire-rules.js' */
-/** @import { ArenaDefinitions } from '../wire.js' */
+/** @import { ArenaDefinitions } from '../../wire.js' */
 /** @import { Theme } from './runtime.js' */
 /** @import { Session } from './sessions/session.js' */
 

@@ -8,7 +8,7 @@ import { mix } from './palette.js';
 import { RICOCHET_MS } from './traces.js';
 
 /** @import { Pen, Sprites } from '../../../boxing/art/paint.js' */
-/** @import { ArenaBulletView, ArenaHitView, ArenaPlayerView } from '../../wire.js' */
+/** @import { ArenaBulletView, ArenaHitView, ArenaPlayerView } from '../../../wire.js' */
 /** @import { Shot } from './scene.js' */
 
 const FLASH_MS = 90;

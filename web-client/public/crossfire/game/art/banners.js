@@ -90,7 +90,8 @@ function drawResult(sprites, shot, result) {
       rows.forEach(({ place, name, score }, rank) => {
         const y = rank * 30;
         slab(pen, 0, y, 330, 27);
-        fill(pen, place === view.me ? `${lookOf(place).colour}48` : '#ffffff14');
+        fill(pen, '#1d1440');
+        if (place === view.me) fill(pen, `${lookOf(place).colour}48`);
         drawFace(sprites, place, 22, y + 16, 0.44);
         label(sprites, name, [42, y + 3, 150, 21], 'left');
         drawCells(pen, [198, y + 10, 96, 7], score, definitions.eliminationsToWin, [lookOf(place).colour, '#ffffff24']);
@@ -131,8 +132,8 @@ function drawConfetti({ pen }, { screen, overMs }, colour) {
 
 /** @param {Sprites} sprites @param {Shot} shot */
 export function drawPosterSign(sprites, { screen }) {
-  const scale = clamp(Math.min(screen.width / 500, screen.height / 150), 0.3, 1.2);
-  placed(sprites.pen, [screen.width / 2, screen.height - Math.min(screen.height / 2, 70 * scale)], { scale }, () => {
+  const scale = clamp(Math.min(screen.width / 520, screen.height / 230), 0.3, 1.2);
+  placed(sprites.pen, [screen.width / 2, screen.height - 44 * scale], { scale }, () => {
     drawRibbon(sprites, 760, 88, NEON[1]);
     const [cross, fire] = ['CROSS', 'FIRE'].map(word => signWidth(word, 48));
     sign(sprites, 'CROSS', -fire / 2 - 8, 0, 48, NEON[0]);

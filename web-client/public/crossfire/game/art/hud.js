@@ -8,7 +8,7 @@ import { inkOf } from './action.js';
 import { drawHead, lookOf } from './fighters.js';
 
 /** @import { Pen, Sprites } from '../../../boxing/art/paint.js' */
-/** @import { ArenaPlayerView } from '../../wire.js' */
+/** @import { ArenaPlayerView } from '../../../wire.js' */
 /** @import { Shot } from './scene.js' */
 
 /** The height that the scoreboard takes from the top. */

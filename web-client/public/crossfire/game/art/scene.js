@@ -15,7 +15,7 @@ import { nextTraces } from './traces.js';
 
 /** @import { Pen, Sprites } from '../../../boxing/art/paint.js' */
 /** @import { View } from '../../crossfire-rules.js' */
-/** @import { ArenaDefinitions } from '../../wire.js' */
+/** @import { ArenaDefinitions } from '../../../wire.js' */
 /** @import { Theme } from '../runtime.js' */
 /** @import { Size } from './camera.js' */
 /** @import { Plan } from './floor.js' */

@@ -4,7 +4,7 @@ import { clamp, lerp } from '../../../boxing/art/curves.js';
 import { radians } from '../../crossfire-rules.js';
 
 /** @import { View } from '../../crossfire-rules.js' */
-/** @import { ArenaDefinitions } from '../../wire.js' */
+/** @import { ArenaDefinitions } from '../../../wire.js' */
 
 /** @typedef {{ x: number, y: number, aim: number, owner: number, atMs: number }} Ricochet */
 /** @typedef {{ stride: number, pace: number, lean: number }} Gait `pace` is from 0 to 1, `lean` from -1 to 1. */

@@ -18,7 +18,7 @@ const MODES = [
  * @param {HTMLElement} beside Shares the button's row.
  */
 export function createHostForm(preferred, onHost, beside) {
-  const title = make('input', { type: 'text', autocomplete: 'off', dir: 'auto', enterKeyHint: 'go' });
+  const title = make('input', { type: 'text', dir: 'auto', enterKeyHint: 'go' });
   // `maxlength` would count an emoji as two.
   const bound = () => {
     const letters = [...title.value.trimStart()];
