@@ -1,0 +1,176 @@
+//! The operator's commands: `migrate`, `export` and `close`, and how each command fails.
+
+use std::process::Output;
+
+use futures_util::future::try_join_all;
+
+use crate::support::*;
+
+const COMMANDS: [&[&str]; 5] =
+    [&["migrate"], &["retain"], &["feedback"], &["export", UNKNOWN_ID], &["close", UNKNOWN_ID]];
+
+async fn run_on(url: &str, args: &[&str]) -> Result<Output> {
+    let home = tempfile::tempdir()?;
+    let mut command = ringside(&home);
+    Ok(tokio::time::timeout(PATIENCE, command.args(args).args(["--database-url", url]).output())
+        .await??)
+}
+
+#[tokio::test]
+async fn migrations_run_at_once_are_applied_once_and_other_commands_wait_for_them() -> Result<()> {
+    let database = Site::empty_database("").await?;
+    for args in &COMMANDS[1..] {
+        assert!(failed(run_on(&database.url, args).await?).contains("ringside migrate"));
+    }
+    let runs = try_join_all((0..6).map(|_| run_on(&database.url, &["migrate"]))).await?;
+    let reports: Vec<_> = runs.into_iter().map(printed).collect();
+    let idle = reports.iter().filter(|report| report.contains("up to date")).count();
+    assert_eq!(idle, 5, "{reports:?}");
+
+    let applied = database.client.query("SELECT FROM schema_migrations", &[]).await?.len();
+    assert_eq!(applied, std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/schema"))?.count());
+    printed(run_on(&database.url, &["retain"]).await?);
+    Ok(())
+}
+
+#[tokio::test]
+async fn every_command_refuses_a_newer_schema() -> Result<()> {
+    let database = Site::empty_database("").await?;
+    printed(run_on(&database.url, &["migrate"]).await?);
+    database.client.batch_execute("INSERT INTO schema_migrations VALUES (9999)").await?;
+    for args in COMMANDS.into_iter().chain([&["serve"][..]]) {
+        let error = failed(run_on(&database.url, args).await?);
+        assert!(error.contains("9999") && error.contains("newer"), "{args:?}: {error}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_migration_that_fails_says_why_and_leaves_nothing() -> Result<()> {
+    let database = Site::empty_database("").await?;
+    database.client.batch_execute("CREATE TABLE receipts (of_a_shop text)").await?;
+    let error = failed(run_on(&database.url, &["migrate"]).await?);
+    assert!(error.contains(r#""receipts" already exists"#), "{error}");
+    let tables = "SELECT FROM pg_tables WHERE schemaname = 'public'";
+    assert_eq!(database.client.query(tables, &[]).await?.len(), 1);
+
+    let latin = Site::empty_database("ENCODING 'LATIN1' TEMPLATE template0").await?;
+    assert!(failed(run_on(&latin.url, &["migrate"]).await?).contains("UTF8"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn export_prints_the_players_own_download_once_the_match_has_ended() -> Result<()> {
+    let site = Site::shared().await?;
+    let guests = site.guests(["Zoë", "拳"]).await?;
+    let room = resigned_match(&guests).await?;
+    let download = guests[0].get(&format!("/rooms/{room}/replay")).await?.success()?.body;
+    for spelling in [room.clone(), format!(" {}\r", room.to_uppercase())] {
+        assert_eq!(printed(site.run(&["export", &spelling]).await?).trim_end(), download);
+    }
+    let playing = unanswered(Bout::between(guests).await?);
+    for (id, cause) in [(playing.as_str(), "ended"), (UNKNOWN_ID, "no such match"), ("7", "UUID")] {
+        assert!(failed(site.run(&["export", id]).await?).contains(cause), "{cause}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn close_cancels_a_waiting_room_and_voids_a_playing_one() -> Result<()> {
+    let site = Site::shared().await?;
+    let guests = site.guests(["Ada", "Bo"]).await?;
+    let waiting = id(&guests[0].invite().await?);
+    assert!(printed(site.run(&["close", &waiting]).await?).contains("cancelled"));
+    assert_eq!(guests[0].room(&waiting).await?["status"], "cancelled");
+
+    let closed = json!({ "outcome": "void", "winner": null, "reason": "closed" });
+    let unconnected = Bout::arrange(&guests).await?;
+    assert!(printed(site.run(&["close", &unconnected]).await?).contains("void"));
+    assert_eq!(guests[0].receipt(&unconnected).await?["result"], closed);
+
+    let Bout { room, sockets: [mut left, mut right], .. } = Bout::between(guests.clone()).await?;
+    let close = ["close", &room];
+    let (output, left, right) = tokio::try_join!(site.run(&close), left.closed(), right.closed())?;
+    assert!(printed(output).contains("void"));
+    for ending in [left, right] {
+        assert_eq!((ending.code, &ending.last["room"]["result"]), (1000, &closed));
+    }
+    let receipt = guests[1].receipt(&room).await?;
+    assert_eq!(receipt["result"], closed);
+    printed(site.run(&close).await?);
+    assert_eq!(guests[1].receipt(&room).await?, receipt);
+    Ok(())
+}
+
+#[tokio::test]
+async fn close_fails_for_a_room_that_has_a_result_or_does_not_exist() -> Result<()> {
+    let site = Site::shared().await?;
+    let guests = site.guests(["Ada", "Bo"]).await?;
+    let room = resigned_match(&guests).await?;
+    assert!(failed(site.run(&["close", &room]).await?).contains("already ended"));
+    assert_eq!(guests[0].receipt(&room).await?["result"]["reason"], "resigned");
+    assert!(failed(site.run(&["close", UNKNOWN_ID]).await?).contains("no such room"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn with_no_server_each_command_names_the_path_and_makes_nothing() -> Result<()> {
+    let home = tempfile::tempdir()?;
+    for args in COMMANDS {
+        let error = failed(ringside(&home).args(args).output().await?);
+        assert!(error.contains(home.path().to_str().unwrap()), "{error}");
+        let error =
+            failed(ringside(&home).args(args).args(["--data-dir", "my data"]).output().await?);
+        assert!(error.contains("my data") && error.contains("ringside serve"), "{error}");
+    }
+    assert_eq!(home.path().read_dir()?.count(), 0);
+    Ok(())
+}
+
+/// Checks each command, and `serve`.
+async fn check_fails_without_the_password(url: &str, cause: &str) -> Result<()> {
+    let commands = COMMANDS.into_iter().chain([&["serve"][..]]);
+    for error in try_join_all(commands.map(|args| run_on(url, args))).await?.into_iter().map(failed)
+    {
+        assert!(error.contains(cause) && !error.contains("hunter2"), "{url}: {error}");
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_database_that_cannot_be_reached_is_reported_without_its_password() -> Result<()> {
+    let site = Site::shared().await?;
+    let empty = tempfile::tempdir()?;
+    // It takes connections and never answers.
+    let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+    let url = site.database.url.replace("ringside@", "ringside:hunter2@");
+    for (url, cause) in [
+        (url.replace("/postgres?", "/missing?"), r#""missing" does not exist"#),
+        (url.replace("ringside:", "nobody:"), r#""nobody" does not exist"#),
+        (format!("postgres://a:hunter2@/b?host={}", empty.path().display()), "cannot connect"),
+        (format!("postgres://a:hunter2@{}/b", silent.local_addr()?), "in time"),
+    ] {
+        check_fails_without_the_password(&url, cause).await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_bad_database_url_is_reported_without_its_password() -> Result<()> {
+    let empty = tempfile::tempdir()?;
+    let rest = format!("a:hunter2@/b?host={}", empty.path().display());
+    for url in [
+        format!("postgres://{rest}&port=many"),
+        format!("postgres://{rest}&colour=red"),
+        format!("mysql://{rest}"),
+        format!("postgresql+asyncpg://{rest}"),
+        format!("jdbc:postgresql://{rest}"),
+        rest,
+    ] {
+        check_fails_without_the_password(&url, "--database-url").await?;
+    }
+    let help =
+        ringside(&empty).arg("--help").env("DATABASE_URL", "postgres://a:hunter2@/b").output();
+    assert!(!printed(help.await?).contains("hunter2"));
+    Ok(())
+}

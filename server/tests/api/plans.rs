@@ -1,0 +1,79 @@
+//! What a request costs Postgres does not grow with others' matches. It counts rows, not time.
+
+use crate::support::*;
+
+const ARCHIVED_MATCHES: u32 = 3000;
+
+/// Makes every kind of call that a player makes.
+async fn play(site: &Site) -> Result<String> {
+    let [ada, bo] = site.guests(["Ada", "Bo"]).await?;
+    let queued = id(&ada.queue().await?);
+    bo.queue().await?;
+    ada.call("PATCH", "/me", json!({ "name": "Cy" })).await?.success()?;
+    bo.leave(&queued).await?;
+    ada.leave(&queued).await?;
+
+    let room = resigned_match(&[bo, ada.clone()]).await?;
+    for end in ["", "/receipt", "/replay", "/state?tick=1"] {
+        ada.get(&format!("/rooms/{room}{end}")).await?.success()?;
+    }
+    ada.get("/history").await?.success()?;
+    ada.post(&format!("/rooms/{room}/feedback"), json!({ "text": "Again" })).await?.success()?;
+    let rematch = ada.post(&format!("/rooms/{room}/rematch"), NO_BODY).await?.success()?;
+    ada.leave(&id(&rematch.json()["room"])).await?;
+    Ok(room)
+}
+
+/// A server plans its queries while the tables are nearly empty, and keeps those plans as they grow.
+async fn check_nothing_scans(while_small: &str, once_grown: &str) -> Result<()> {
+    let site = Site::own(&[]).await?;
+    site.sql(
+        "DO $$ DECLARE name text; BEGIN
+            FOR name IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' LOOP
+                EXECUTE format('ALTER TABLE %I SET (autovacuum_enabled = false)', name);
+            END LOOP;
+         END $$",
+    )
+    .await?;
+    let archived = play(&site).await?;
+    site.sql(while_small).await?;
+    // Postgres settles on a plan at a statement's sixth use.
+    for _ in 0..6 {
+        play(&site).await?;
+    }
+    copy_match(&site, &archived, ARCHIVED_MATCHES, "1 day").await?;
+    site.sql(&format!("{once_grown}; SELECT pg_stat_force_next_flush()")).await?;
+    site.sql("SELECT pg_stat_reset()").await?;
+
+    let room = play(&site).await?;
+    for args in [&["export", &room][..], &["retain"]] {
+        printed(site.run(args).await?);
+    }
+    // Sessions report their counts as they end.
+    site.server.signal(ringside_load::Signal::SIGKILL)?;
+    let sessions =
+        "pg_stat_activity WHERE datname = current_database() AND application_name = 'ringside'";
+    eventually("the server's sessions end", async || Ok(site.count(sessions).await? == 0)).await?;
+
+    let reads = "SELECT indexrelname::text, idx_tup_read FROM pg_stat_user_indexes
+        UNION ALL SELECT relname::text, seq_tup_read FROM pg_stat_user_tables ORDER BY 2 DESC LIMIT 5";
+    let most = site.database.client.query(reads, &[]).await?;
+    let most: Vec<(&str, i64)> = most.iter().map(|row| (row.get(0), row.get(1))).collect();
+    assert!((1..ARCHIVED_MATCHES.into()).contains(&most[0].1), "rows read: {most:?}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn no_plan_made_without_statistics_scans_the_archive() -> Result<()> {
+    check_nothing_scans("", "").await
+}
+
+#[tokio::test]
+async fn no_plan_made_from_a_new_servers_statistics_scans_the_archive() -> Result<()> {
+    check_nothing_scans("ANALYZE", "").await
+}
+
+#[tokio::test]
+async fn no_plan_made_from_fresh_statistics_scans_the_archive() -> Result<()> {
+    check_nothing_scans("", "ANALYZE").await
+}
