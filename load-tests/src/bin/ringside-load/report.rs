@@ -89,10 +89,10 @@ impl Report {
         let Observations { idle, window, end, meters, fights, audit, faults } = observed;
         let (first, last) = (&window[0], &window[window.len() - 1]);
         let seconds = (last.time - first.time).as_secs_f64();
-        let progress = fights.iter().map(|fought| fought.witnesses[0].progress);
-        let total = progress.clone().fold(Progress::default(), |sum, fight| sum + fight);
-        let rated = progress.filter(|fight| fight.time >= RATED_TIME_MIN);
-        let fights_held = total.time.as_secs_f64() / options.seconds as f64;
+        let total = *meters.progress.lock().expect("adding does not panic");
+        let seats = fights.iter().flat_map(|fought| &fought.witnesses);
+        let rated = seats.map(|seat| seat.progress).filter(|seen| seen.time >= RATED_TIME_MIN);
+        let fights_held = total.time.as_secs_f64() / 2.0 / options.seconds as f64;
 
         let cost = |used: fn(&CpuTimes) -> f64| (used(&last.cpu) - used(&first.cpu)) / seconds;
         let of_share = |core_share| Cost {

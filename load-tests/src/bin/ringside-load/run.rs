@@ -12,7 +12,6 @@ use tokio_postgres::Client;
 use crate::Options;
 use crate::audit::Audit;
 use crate::crowd::{Crowd, Fought};
-use crate::histogram::Histogram;
 use crate::machine::Cores;
 use crate::report::Report;
 use crate::seat::Meters;
@@ -66,11 +65,7 @@ async fn observe(options: &Options, server: &Server, cores: &Cores) -> Result<Ob
     eprintln!("starting {fights} fights over {ramp} s, then measuring for {seconds} s");
     let (start, length) =
         (Instant::now() + Duration::from_secs(ramp), Duration::from_secs(seconds));
-    let meters = Arc::new(Meters {
-        window: start..start + length,
-        snapshot_gaps: Histogram::new(),
-        generator_lag: Histogram::new(),
-    });
+    let meters = Arc::new(Meters::new(start..start + length));
     let crowd = Crowd::gather(&server.api, &meters, options);
     let periods = u32::try_from(seconds.div_ceil(READING_PERIOD_MAX_SECONDS))?;
     let mut window = Vec::new();

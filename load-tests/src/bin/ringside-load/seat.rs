@@ -1,7 +1,7 @@
 //! Plays one seat: sends its frames on time, and times its snapshots while parsing few of them.
 
-use std::ops::{Add, Range};
-use std::sync::LazyLock;
+use std::ops::{AddAssign, Range};
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -23,6 +23,8 @@ const SNAPSHOTS_PER_SAMPLE: u32 = 47;
 pub struct Meters {
     /// The time that is measured.
     pub window: Range<Instant>,
+    /// Summed over seats as they play, so that a fight which fails still counts as load.
+    pub progress: Mutex<Progress>,
     pub snapshot_gaps: Histogram,
     /// How late frames are sent. A snapshot waits as long to be read, which blurs the gaps.
     pub generator_lag: Histogram,
@@ -99,6 +101,17 @@ struct Watch {
     progress: Progress,
 }
 
+impl Meters {
+    pub fn new(window: Range<Instant>) -> Self {
+        Self {
+            window,
+            progress: Mutex::default(),
+            snapshot_gaps: Histogram::new(),
+            generator_lag: Histogram::new(),
+        }
+    }
+}
+
 impl Watch {
     fn see(&mut self, snapshot: &str, now: Instant, meters: &Meters) -> Result<()> {
         let tick = tick_of(snapshot).with_context(|| format!("no tick in {snapshot}"))?;
@@ -108,8 +121,9 @@ impl Watch {
                 meters.snapshot_gaps.record(now - then);
                 // A decided fight owes no more ticks. A paused one does.
                 if ticks > 0 || !snapshot.contains(r#""settling":true"#) {
-                    self.progress =
-                        self.progress + Progress { ticks: ticks.into(), time: now - then };
+                    let step = Progress { ticks: ticks.into(), time: now - then };
+                    self.progress += step;
+                    *meters.progress.lock().expect("adding does not panic") += step;
                 }
             }
         }
@@ -135,11 +149,10 @@ impl Progress {
     }
 }
 
-impl Add for Progress {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { ticks: self.ticks + other.ticks, time: self.time + other.time }
+impl AddAssign for Progress {
+    fn add_assign(&mut self, step: Self) {
+        self.ticks += step.ticks;
+        self.time += step.time;
     }
 }
 
@@ -150,11 +163,7 @@ mod tests {
     #[test]
     fn a_pause_lowers_the_tick_rate_but_setting_up_and_settling_do_not() {
         let start = Instant::now();
-        let meters = Meters {
-            window: start..start + Duration::from_secs(1),
-            snapshot_gaps: Histogram::new(),
-            generator_lag: Histogram::new(),
-        };
+        let meters = Meters::new(start..start + Duration::from_secs(1));
         let mut watch = Watch::default();
         let snapshots = [
             (0, 0, false),
