@@ -2,6 +2,24 @@
 
 export type Wire =
   | Absence
+  | Arena
+  | ArenaBody
+  | ArenaBullet
+  | ArenaBulletView
+  | ArenaDefinitions
+  | ArenaDoor
+  | ArenaHit
+  | ArenaHitView
+  | ArenaInput
+  | ArenaPhase
+  | ArenaPlayer
+  | ArenaPlayerView
+  | ArenaPoint1
+  | ArenaShot
+  | ArenaStatus
+  | ArenaVerdict
+  | ArenaView
+  | ArenaWall
   | Code
   | Controls
   | Definitions
@@ -37,6 +55,17 @@ export type Wire =
   | StateAtTick
   | Status
   | Strike;
+export type ArenaDoor =
+  | 'leave'
+  | {
+      join: number;
+    };
+/**
+ * `connecting` until the first keyframe; `alone` outside any round; `stopped` while a round's result
+ * is being stored; `over` once it is known. Players move only when `alone` or `playing`.
+ */
+export type ArenaPhase = 'connecting' | 'alone' | 'playing' | 'stopped' | 'over';
+export type Outcome = 'win' | 'draw' | 'void';
 /**
  * Stable, for programs to act on.
  */
@@ -58,7 +87,6 @@ export type Guard = 'none' | 'high' | 'low';
 export type Strike = 'jab' | 'cross' | 'hook' | 'uppercut';
 export type Landing = 'landed' | 'blocked' | 'slipped' | 'missed';
 export type Phase = 'countdown' | 'fight' | 'break' | 'over';
-export type Outcome = 'win' | 'draw' | 'void';
 export type Kind = 'queue' | 'invitation' | 'rematch';
 export type Status = 'waiting' | 'playing' | 'finished' | 'void' | 'cancelled';
 
@@ -72,6 +100,378 @@ export interface Absence {
    * The tick at which the match paused.
    */
   tick: number;
+}
+/**
+ * The whole state of a round of Crossfire.
+ */
+export interface Arena {
+  bullets: ArenaBullet[];
+  /**
+   * A linear congruential generator, of 32 bits so that it survives JavaScript's numbers.
+   */
+  dice: number;
+  /**
+   * The recent ones, oldest first. They are kept only to be shown.
+   */
+  hits: ArenaHit[];
+  /**
+   * By place.
+   *
+   * @minItems 8
+   * @maxItems 8
+   */
+  players: [
+    ArenaPlayer | null,
+    ArenaPlayer | null,
+    ArenaPlayer | null,
+    ArenaPlayer | null,
+    ArenaPlayer | null,
+    ArenaPlayer | null,
+    ArenaPlayer | null,
+    ArenaPlayer | null
+  ];
+  /**
+   * How many seats have been given out.
+   */
+  seats: number;
+  tick: number;
+}
+export interface ArenaBullet {
+  /**
+   * Ticks until it meets a wall or runs out of range.
+   */
+  flight: number;
+  shot: ArenaShot;
+}
+export interface ArenaShot {
+  aim: number;
+  from: ArenaPoint;
+  /**
+   * The shooter's count of shots, this one included, modulo 256.
+   */
+  number: number;
+  /**
+   * The shooter's place.
+   */
+  owner: number;
+  /**
+   * The bullet meets players where they were this many ticks earlier.
+   */
+  rewind: number;
+  /**
+   * The first tick at which the bullet exists.
+   */
+  tick: number;
+}
+/**
+ * The shooter's centre.
+ */
+export interface ArenaPoint {
+  x: number;
+  y: number;
+}
+export interface ArenaHit {
+  /**
+   * The shooter's place.
+   */
+  by: number;
+  /**
+   * Whether it scored an elimination.
+   */
+  fatal: boolean;
+  /**
+   * The `number` of the shot.
+   */
+  number: number;
+  tick: number;
+  victim: number;
+}
+export interface ArenaPlayer {
+  aim: number;
+  body: ArenaBody;
+  status: ArenaStatus;
+  /**
+   * Its positions one to twelve ticks ago, in this life.
+   *
+   * @minItems 12
+   * @maxItems 12
+   */
+  trail: [
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1,
+    ArenaPoint1
+  ];
+}
+/**
+ * The part of a player that depends only on its own commands, and so can be predicted.
+ */
+export interface ArenaBody {
+  at: ArenaPoint1;
+  /**
+   * Steps to take before the one that can fire.
+   */
+  reload: number;
+  /**
+   * Shots fired, modulo 256.
+   */
+  shots: number;
+}
+/**
+ * A position in arena units, from the top left corner.
+ */
+export interface ArenaPoint1 {
+  x: number;
+  y: number;
+}
+/**
+ * What only the host decides about a player.
+ */
+export interface ArenaStatus {
+  /**
+   * 0 while eliminated.
+   */
+  health: number;
+  /**
+   * Spawns so far, modulo 256.
+   */
+  life: number;
+  score: number;
+  seat: number;
+  /**
+   * The tick at which protection ends or, while eliminated, of the respawn.
+   */
+  until: number;
+}
+export interface ArenaBulletView {
+  ageMs: number;
+  aim: number;
+  /**
+   * Unique among the bullets in flight.
+   */
+  id: number;
+  /**
+   * The shooter's place.
+   */
+  owner: number;
+  x: number;
+  y: number;
+}
+/**
+ * The numbers that a client needs to draw an arena. Lengths are in arena units.
+ */
+export interface ArenaDefinitions {
+  bulletRadius: number;
+  /**
+   * Units a tick.
+   */
+  bulletSpeed: number;
+  capacity: number;
+  eliminationsToWin: number;
+  /**
+   * How long an elimination stays in a view's `feed`.
+   */
+  feedMs: number;
+  healthMax: number;
+  height: number;
+  /**
+   * How long a hit stays in a view's `hits`.
+   */
+  hitMs: number;
+  /**
+   * In code points.
+   */
+  nameLengthMax: number;
+  playerRadius: number;
+  protectionMs: number;
+  protocol: string;
+  reloadMs: number;
+  respawnMs: number;
+  restartMs: number;
+  roundMs: number;
+  spawns: ArenaPoint1[];
+  ticksPerSecond: number;
+  /**
+   * Walls are whole squares of this size.
+   */
+  tile: number;
+  /**
+   * A whole turn, in the units of `aim`.
+   */
+  turn: number;
+  walkDirections: number;
+  /**
+   * Units a tick.
+   */
+  walkSpeed: number;
+  walls: ArenaWall[];
+  width: number;
+}
+/**
+ * A block of cover, from its top left corner.
+ */
+export interface ArenaWall {
+  height: number;
+  width: number;
+  x: number;
+  y: number;
+}
+export interface ArenaHitView {
+  ageMs: number;
+  /**
+   * The shooter's place. Both players are in the view.
+   */
+  by: number;
+  /**
+   * Whether it scored an elimination.
+   */
+  fatal: boolean;
+  /**
+   * Unique in the arena, so that an effect can be started once.
+   */
+  id: number;
+  victim: number;
+  /**
+   * Where the victim is drawn.
+   */
+  x: number;
+  y: number;
+}
+/**
+ * A seat's command, and how the host applied it. The names are short because each event is stored.
+ */
+export interface ArenaInput {
+  /**
+   * Aim, in 1024ths of a turn.
+   */
+  a: number;
+  /**
+   * Door: the only impulse.
+   */
+  d: ArenaDoor | null;
+  /**
+   * Fire.
+   */
+  f: boolean;
+  /**
+   * Rewind: how many ticks behind the host the player sees the others, at most 12.
+   */
+  r: number;
+  /**
+   * Steps taken in this tick: 0 to 2.
+   */
+  s: number;
+  /**
+   * Walk: 0 stands still; 1 to 32 are directions, clockwise from the right.
+   */
+  w: number;
+}
+export interface ArenaPlayerView {
+  /**
+   * In 1024ths of a turn, clockwise on screen from the right.
+   */
+  aim: number;
+  /**
+   * 0 while eliminated.
+   */
+  health: number;
+  /**
+   * Changes with each respawn.
+   */
+  life: number;
+  /**
+   * Plain text, never empty.
+   */
+  name: string;
+  /**
+   * Also the index of its colour. It stays the same from round to round.
+   */
+  place: number;
+  /**
+   * Protection left.
+   */
+  protectionMs: number;
+  /**
+   * Until it respawns; 0 while alive.
+   */
+  respawnMs: number;
+  score: number;
+  seat: number;
+  x: number;
+  y: number;
+}
+/**
+ * How a round ended.
+ */
+export interface ArenaVerdict {
+  outcome: Outcome;
+  /**
+   * `eliminations`, `time_limit`, or why the round is void.
+   */
+  reason: string;
+  /**
+   * The winner's place.
+   */
+  winner: number | null;
+  /**
+   * It outlasts the winner's leaving. Empty for a draw or a void round.
+   */
+  winnerName: string;
+}
+/**
+ * Everything to draw in one display frame. A player is known by its `place`, from 0 to 7.
+ */
+export interface ArenaView {
+  /**
+   * Before the first keyframe, and from a missed update until the next one.
+   */
+  awaitingKeyframe: boolean;
+  bullets: ArenaBulletView[];
+  /**
+   * Since the round began.
+   */
+  elapsedMs: number;
+  /**
+   * Up to five eliminations of the last five seconds, oldest first.
+   */
+  feed: ArenaHitView[];
+  /**
+   * The last half second's hits, oldest first.
+   */
+  hits: ArenaHitView[];
+  /**
+   * The viewer's place; null until it has a player.
+   */
+  me: number | null;
+  phase: ArenaPhase;
+  /**
+   * In order of place, eliminated ones included.
+   */
+  players: ArenaPlayerView[];
+  /**
+   * Until the round is a draw.
+   */
+  remainingMs: number;
+  /**
+   * Until the next round; null unless a live round is `over`.
+   */
+  restartMs: number | null;
+  /**
+   * Null unless the phase is `over`.
+   */
+  result: ArenaVerdict | null;
+  /**
+   * Rounds begun.
+   */
+  round: number;
 }
 /**
  * A fighter's controls for one tick. `strike` and `slip` are impulses; the others are held.
