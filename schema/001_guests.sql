@@ -15,6 +15,10 @@ CREATE INDEX guests_by_day ON guests (seen_on, id);
 CREATE FUNCTION is_present(seen_at timestamptz) RETURNS boolean
 LANGUAGE sql STABLE RETURN seen_at > now() - interval '10 seconds';
 
+-- How other players know a guest, without learning their id.
+CREATE FUNCTION actor(guest uuid) RETURNS text
+LANGUAGE sql IMMUTABLE RETURN encode(sha256(uuid_send(guest)), 'hex');
+
 -- Finds a token's guest and notes that they are present.
 CREATE FUNCTION visit(_token_hash bytea)
 RETURNS TABLE (id uuid, name text, was_away boolean) LANGUAGE plpgsql AS $$
@@ -29,6 +33,10 @@ BEGIN
         -- Presence is not worth a disk flush: the next request writes it again.
         SET LOCAL synchronous_commit = off;
         UPDATE guests g SET seen_at = now(), seen_on = current_date WHERE g.id = guest.id;
+        -- Retention was deleting them just then.
+        IF NOT FOUND THEN
+            RETURN;
+        END IF;
     END IF;
     RETURN QUERY SELECT guest.id, guest.name, NOT is_present(guest.seen_at);
 END $$;

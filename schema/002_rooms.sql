@@ -1,6 +1,6 @@
 -- Rooms and their seats. The lobby's promises are constraints here, so no node can break them.
 
-CREATE TYPE room_kind AS ENUM ('queue', 'invitation', 'rematch');
+CREATE TYPE room_kind AS ENUM ('queue', 'invitation', 'rematch', 'arena');
 CREATE TYPE room_status AS ENUM ('waiting', 'playing', 'finished', 'void', 'cancelled');
 
 -- Shared by all rooms, so that a long poll also notices a move from one room to another.
@@ -23,24 +23,32 @@ CREATE TABLE rooms (
     capacity smallint NOT NULL,
     rules_hash text NOT NULL,
     opened_at timestamptz NOT NULL DEFAULT now(),
-    -- A private room closes when this guest leaves it.
-    opened_by uuid NOT NULL,
-    -- For the limit per address; forgotten once the room stops waiting.
+    -- The guest whose leaving ends the room: a private room's opener, or a peer host.
+    opened_by uuid,
+    -- For the limit per address; forgotten once the room no longer counts towards it.
     opened_from inet,
     invite text,
     rematch_of uuid,
     -- While waiting: when a paired queue room must be Ready, or a private room ends.
     deadline timestamptz,
-    CHECK (status = 'waiting' OR (opened_from IS NULL AND deadline IS NULL)),
-    CHECK (status IN ('waiting', 'playing') OR (invite IS NULL AND rematch_of IS NULL)),
+    -- An arena's title, the node that hosts it, and how many rounds it has begun.
+    title text,
+    owner uuid,
+    rounds integer NOT NULL DEFAULT 0,
+    CHECK (status = 'waiting' OR deadline IS NULL),
+    CHECK (status IN ('waiting', 'playing') OR num_nonnulls(opened_from, invite, rematch_of) = 0),
     UNIQUE (id, capacity)
 );
 
 CREATE UNIQUE INDEX rooms_by_invite ON rooms (invite) WHERE invite IS NOT NULL;
 CREATE UNIQUE INDEX one_open_rematch_per_room ON rooms (rematch_of) WHERE rematch_of IS NOT NULL;
 CREATE INDEX active_rooms ON rooms (game) WHERE status IN ('waiting', 'playing');
-CREATE INDEX waiting_rooms ON rooms (opened_from) WHERE status = 'waiting';
-CREATE INDEX cancelled_rooms ON rooms (id) WHERE status = 'cancelled';
+CREATE INDEX rooms_by_address ON rooms (opened_from) WHERE opened_from IS NOT NULL;
+CREATE INDEX rooms_to_sweep ON rooms (game)
+    WHERE status = 'waiting' OR (status = 'playing' AND kind = 'arena');
+-- Those that retention cannot find by way of a match, since they may have none.
+CREATE INDEX matchless_rooms ON rooms (id)
+    WHERE status = 'cancelled' OR (status IN ('finished', 'void') AND kind = 'arena');
 -- The queue: its rooms get a deadline when they are paired.
 CREATE INDEX unpaired_rooms ON rooms (game, opened_at) WHERE status = 'waiting' AND deadline IS NULL;
 
@@ -54,6 +62,10 @@ CREATE TABLE seats (
     ready boolean NOT NULL DEFAULT false,
     -- False once the room has ended.
     active boolean NOT NULL DEFAULT true,
+    -- An arena's member is out ten seconds after this.
+    renewed_at timestamptz NOT NULL DEFAULT now(),
+    -- The queue room that pairing moved the guest from, and that they may still ask to leave.
+    moved_from uuid,
     PRIMARY KEY (room_id, seat),
     FOREIGN KEY (room_id, capacity) REFERENCES rooms (id, capacity) ON DELETE CASCADE,
     CONSTRAINT within_capacity CHECK (seat >= 0 AND seat < capacity)
@@ -61,6 +73,11 @@ CREATE TABLE seats (
 
 CREATE UNIQUE INDEX one_active_room_per_guest ON seats (guest_id) WHERE active;
 CREATE INDEX seats_by_guest ON seats (guest_id);
+
+CREATE VIEW arenas AS
+SELECT id, game, status, opened_at, title, capacity, actor(opened_by) AS host_actor,
+    CASE WHEN opened_by IS NULL THEN 'server' ELSE 'peer' END AS host
+FROM rooms WHERE kind = 'arena';
 
 -- Gives a room its next version, and wakes its guests' long polls on every node.
 CREATE FUNCTION announce(_room uuid) RETURNS void LANGUAGE plpgsql AS $$
@@ -74,6 +91,6 @@ BEGIN
     UPDATE rooms
     SET status = _status, opened_from = NULL, deadline = NULL, invite = NULL, rematch_of = NULL
     WHERE id = _room;
-    UPDATE seats SET active = false WHERE room_id = _room;
+    UPDATE seats SET active = false, moved_from = NULL WHERE room_id = _room;
     PERFORM announce(_room);
 END $$;

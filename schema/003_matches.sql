@@ -1,9 +1,10 @@
 -- The event store: matches, their logs, and the receipts that end them. All is keyed by match.
 
 CREATE TABLE matches (
-    -- A room's first match has the room's id.
+    -- A duel's match has its room's id.
     id uuid PRIMARY KEY,
     room_id uuid NOT NULL REFERENCES rooms,
+    round integer NOT NULL DEFAULT 1,
     game text NOT NULL,
     rules_hash text NOT NULL REFERENCES rules_modules,
     setup json NOT NULL,
@@ -11,15 +12,17 @@ CREATE TABLE matches (
     started_at timestamptz NOT NULL DEFAULT now()
 );
 
-CREATE INDEX matches_by_room ON matches (room_id);
+CREATE UNIQUE INDEX matches_by_room ON matches (room_id, round);
 
 CREATE TABLE match_players (
     match_id uuid NOT NULL REFERENCES matches ON DELETE CASCADE,
     guest_id uuid NOT NULL REFERENCES guests,
-    -- The match's, repeated so that a page of history is one index scan.
+    -- When the player was seated. It orders their history.
     started_at timestamptz NOT NULL DEFAULT now(),
     seat smallint NOT NULL,
     name text NOT NULL,
+    -- The guest had an earlier seat in this match.
+    rejoined boolean NOT NULL DEFAULT false,
     PRIMARY KEY (match_id, seat)
 );
 
@@ -135,21 +138,40 @@ SELECT match_id, expires_at FROM receipts WHERE has_expired(expires_at);
 
 -- `document` is null while the match is in play.
 CREATE VIEW visible_matches AS
-SELECT p.guest_id, p.seat, p.started_at, p.match_id, m.room_id, m.rules_hash, m.initial, r.document
+SELECT p.guest_id, p.seat, p.started_at, p.match_id, m.room_id, m.round, m.rules_hash, m.initial,
+    r.document
 FROM match_players p
 JOIN matches m ON m.id = p.match_id
 LEFT JOIN receipts r ON r.match_id = p.match_id
-WHERE has_expired(r.expires_at) IS NOT TRUE;
+WHERE has_expired(r.expires_at) IS NOT TRUE AND NOT p.rejoined;
 
--- Each room as each of its guests may see it now.
-CREATE VIEW visible_rooms AS
-SELECT s.guest_id, s.seat, s.active, r.id, r.version, r.game, r.kind, r.status, r.invite,
-    r.rules_hash, r.deadline, m.match_id, m.document
-FROM seats s
-JOIN rooms r ON r.id = s.room_id
-LEFT JOIN LATERAL (
-    SELECT v.match_id, v.document FROM visible_matches v
-    WHERE v.room_id = r.id AND v.guest_id = s.guest_id
-    ORDER BY v.started_at DESC LIMIT 1
-) m ON true
-WHERE r.status IN ('waiting', 'cancelled') OR m.match_id IS NOT NULL;
+-- One of a guest's matches in a room: the given round, or else the last, an ended one for choice.
+CREATE FUNCTION visible_match(_guest uuid, _room uuid, _round bigint)
+RETURNS SETOF visible_matches LANGUAGE sql STABLE AS $$
+    SELECT * FROM visible_matches
+    WHERE guest_id = _guest AND room_id = _room AND round = coalesce(_round, round)
+    ORDER BY document IS NULL, round DESC LIMIT 1
+$$;
+
+-- Has a row, with the guest's seat if any, when they may see the room: by a match there that they
+-- can still see, or by a seat, unless the room ended as a duel and so expires with its match.
+CREATE FUNCTION visible_room(_guest uuid, _room uuid)
+RETURNS TABLE (seat smallint) LANGUAGE sql STABLE AS $$
+    SELECT s.seat
+    FROM rooms r LEFT JOIN seats s ON s.room_id = r.id AND s.guest_id = _guest
+    WHERE r.id = _room AND (
+        (s.guest_id IS NOT NULL AND (s.active OR r.status = 'cancelled' OR r.kind = 'arena'))
+        OR EXISTS (SELECT FROM visible_matches WHERE guest_id = _guest AND room_id = _room)
+    )
+$$;
+
+CREATE FUNCTION begin_match(
+    _match uuid, _room uuid, _rules_hash text, _setup json, _initial json, _checkpoint bytea,
+    _round integer
+) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO matches (id, room_id, round, game, rules_hash, setup, initial)
+    SELECT _match, _room, _round, game, _rules_hash, _setup, _initial FROM rooms WHERE id = _room;
+    INSERT INTO live_matches (match_id) VALUES (_match);
+    INSERT INTO match_log VALUES (_match, 0, _checkpoint, '[]');
+END $$;

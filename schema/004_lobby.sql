@@ -46,7 +46,7 @@ DECLARE
     room rooms;
 BEGIN
     SELECT * INTO room FROM rooms WHERE id = _room FOR NO KEY UPDATE;
-    IF NOT EXISTS (SELECT FROM visible_rooms WHERE guest_id = _guest AND id = _room) THEN
+    IF NOT EXISTS (SELECT FROM visible_room(_guest, _room)) THEN
         RAISE 'no such room' USING ERRCODE = 'RS001';
     END IF;
     RETURN room;
@@ -66,8 +66,8 @@ BEGIN
     IF cardinality(free) = 0 THEN
         RAISE 'that room is full' USING ERRCODE = 'RS003';
     END IF;
-    INSERT INTO seats (room_id, seat, capacity, guest_id, name)
-    SELECT _room, free[1], room.capacity, id, name FROM guests WHERE id = _guest;
+    INSERT INTO seats (room_id, seat, capacity, guest_id, name, ready)
+    SELECT _room, free[1], room.capacity, id, name, room.kind = 'arena' FROM guests WHERE id = _guest;
     IF room.kind = 'queue' AND cardinality(free) = 1 THEN
         UPDATE rooms SET deadline = now() + interval '30 seconds' WHERE id = _room;
     END IF;
@@ -88,15 +88,15 @@ BEGIN
     ) THEN
         RAISE 'all % % rooms are in use', _terms.rooms_max, _terms.game USING ERRCODE = 'RS005';
     END IF;
-    IF 100 <= (SELECT count(*) FROM rooms WHERE opened_from = _terms.address AND status = 'waiting')
-    THEN
-        RAISE 'your address already has 100 waiting rooms' USING ERRCODE = 'RS006';
+    IF 100 <= (SELECT count(*) FROM rooms WHERE opened_from = _terms.address) THEN
+        RAISE 'your address already has 100 waiting rooms and arenas' USING ERRCODE = 'RS006';
     END IF;
     INSERT INTO rooms
         (game, kind, capacity, rules_hash, opened_by, opened_from, invite, rematch_of, deadline)
     VALUES (
-        _terms.game, _kind, _terms.capacity, _terms.rules_hash, _guest, _terms.address, _invite,
-        _rematch_of, CASE WHEN _kind <> 'queue' THEN now() + interval '15 minutes' END
+        _terms.game, _kind, _terms.capacity, _terms.rules_hash,
+        CASE WHEN _kind <> 'queue' THEN _guest END, _terms.address, _invite, _rematch_of,
+        CASE WHEN _kind <> 'queue' THEN now() + interval '15 minutes' END
     )
     RETURNING id INTO room;
     RETURN take_seat(_guest, room);
@@ -125,6 +125,7 @@ BEGIN
     LOOP
         PERFORM end_room(pair.room_id, 'cancelled');
         PERFORM take_seat(pair.guest_id, pair.earlier_room);
+        UPDATE seats SET moved_from = pair.room_id WHERE guest_id = pair.guest_id AND active;
     END LOOP;
 END $$;
 
@@ -202,52 +203,62 @@ BEGIN
         UPDATE rooms
         SET status = 'playing', rules_hash = _rules_hash, opened_from = NULL, deadline = NULL
         WHERE id = _room;
-        INSERT INTO matches (id, room_id, game, rules_hash, setup, initial)
-        VALUES (_room, _room, room.game, _rules_hash, _setup, _initial);
+        PERFORM begin_match(_room, _room, _rules_hash, _setup, _initial, _checkpoint, 1);
         INSERT INTO match_players (match_id, guest_id, seat, name)
         SELECT _room, guest_id, seat, name FROM seats WHERE room_id = _room;
-        INSERT INTO live_matches (match_id) VALUES (_room);
-        INSERT INTO match_log VALUES (_room, 0, _checkpoint, '[]');
     END IF;
     PERFORM announce(_room);
 END $$;
 
--- Takes guests out of a locked waiting room. Whoever stays waits on, and must be Ready afresh.
+-- Takes guests out of a locked waiting room or arena. Whoever waits on must be Ready afresh.
 CREATE FUNCTION vacate(_room rooms, _guests uuid[]) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    IF (_room.kind <> 'queue' AND _room.opened_by = ANY (_guests))
+    IF _room.opened_by = ANY (_guests)
         OR NOT EXISTS (SELECT FROM seats WHERE room_id = _room.id AND guest_id <> ALL (_guests))
     THEN
-        PERFORM end_room(_room.id, 'cancelled');
+        PERFORM end_room(
+            _room.id, CASE _room.kind WHEN 'arena' THEN 'finished' ELSE 'cancelled' END::room_status
+        );
         RETURN;
     END IF;
     PERFORM announce(_room.id);
     DELETE FROM seats WHERE room_id = _room.id AND guest_id = ANY (_guests);
-    UPDATE seats SET ready = false WHERE room_id = _room.id;
+    UPDATE seats SET ready = false WHERE room_id = _room.id AND _room.kind <> 'arena';
     UPDATE rooms SET deadline = NULL WHERE id = _room.id AND kind = 'queue';
 END $$;
 
--- Returns the room's status beforehand. A room in play is its owner's to end, and is left alone.
-CREATE FUNCTION leave_room(_guest uuid, _room uuid) RETURNS room_status LANGUAGE plpgsql AS $$
+-- Returns true, having changed nothing, for a duel in play: that is its owner's to end.
+CREATE FUNCTION leave_room(_guest uuid, _room uuid) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     room rooms;
 BEGIN
     PERFORM lock_lobby();
-    room := lock_own_room(_guest, _room);
-    IF room.status = 'waiting' THEN
+    room := lock_own_room(_guest, coalesce(
+        (SELECT room_id FROM seats WHERE guest_id = _guest AND active AND moved_from = _room), _room
+    ));
+    IF room.status = 'playing' AND room.kind <> 'arena' THEN
+        RETURN room.id = _room;
+    END IF;
+    IF room.id = (active_room(_guest)).id THEN
         PERFORM vacate(room, ARRAY[_guest]);
         PERFORM pair_queue();
     END IF;
-    RETURN room.status;
+    RETURN false;
 END $$;
 
--- For the operator. Returns the room's status afterwards: one in play is left for a node to end.
+-- For the operator. Returns the room's status afterwards: a match is left for a node to end.
 CREATE FUNCTION close_room(_room uuid) RETURNS room_status LANGUAGE plpgsql AS $$
+DECLARE
+    room rooms;
 BEGIN
     PERFORM lock_lobby();
-    PERFORM FROM rooms WHERE id = _room AND status = 'waiting' FOR NO KEY UPDATE;
+    SELECT * INTO room FROM rooms
+    WHERE id = _room AND (status = 'waiting' OR (status = 'playing' AND kind = 'arena'))
+    FOR NO KEY UPDATE;
     IF FOUND THEN
-        PERFORM end_room(_room, 'cancelled');
+        PERFORM end_room(
+            _room, CASE room.kind WHEN 'arena' THEN 'void' ELSE 'cancelled' END::room_status
+        );
     ELSIF NOT EXISTS (SELECT FROM rooms WHERE id = _room) THEN
         RAISE 'no such room' USING ERRCODE = 'RS001';
     END IF;
@@ -263,23 +274,26 @@ BEGIN
     PERFORM lock_lobby();
     UPDATE guests SET name = _name WHERE id = _guest;
     SELECT id INTO room FROM rooms
-    WHERE id = (active_room(_guest)).id AND status = 'waiting' FOR NO KEY UPDATE;
+    WHERE id = (active_room(_guest)).id AND (status = 'waiting' OR kind = 'arena')
+    FOR NO KEY UPDATE;
     IF FOUND THEN
         UPDATE seats SET name = _name WHERE room_id = room AND guest_id = _guest;
         PERFORM announce(room);
     END IF;
 END $$;
 
--- The seats of waiting rooms whose time is up.
+-- The seats in waiting rooms and arenas whose time is up.
 CREATE VIEW lapsed_seats AS
 SELECT s.room_id, s.guest_id
 FROM rooms r
 JOIN seats s ON s.room_id = r.id
-JOIN guests g ON g.id = s.guest_id
-WHERE r.status = 'waiting' AND (
-    greatest(g.seen_at, (SELECT reopened_at FROM lobby_clock)) < now() - interval '90 seconds'
-    OR (r.deadline < now() AND (r.kind <> 'queue' OR NOT s.ready))
-);
+CROSS JOIN (SELECT max(reopened_at) AS reopened_at FROM lobby_clock) clock
+WHERE (r.status = 'waiting' OR (r.status = 'playing' AND r.kind = 'arena')) AND CASE
+    WHEN r.kind = 'arena' THEN greatest(s.renewed_at, reopened_at) < now() - interval '10 seconds'
+    WHEN r.deadline < now() AND (r.kind <> 'queue' OR NOT s.ready) THEN true
+    ELSE greatest((SELECT seen_at FROM guests WHERE id = s.guest_id), reopened_at)
+        < now() - interval '90 seconds'
+END;
 
 -- Enforces the lobby's deadlines. Every node calls it about twice a second.
 CREATE FUNCTION sweep_lobby() RETURNS void LANGUAGE plpgsql AS $$

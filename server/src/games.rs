@@ -3,35 +3,52 @@
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use ringside_engine::{Game, ReplayError, Seat, abi};
+use ringside_engine::{Game, Host, ReplayError, Seat, abi};
 use ringside_room::{LiveRoom, Opening};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 
 use crate::record::{Rules, rules_hash};
 
-type Open = fn(Instant, Opening) -> Result<Box<dyn LiveRoom>, ReplayError>;
+/// How a game is played, with what opens its rooms.
+pub(crate) enum Mode {
+    Duel(OpenDuel),
+    Arena(fn(Instant, u32) -> Box<dyn LiveRoom>),
+}
+
+type OpenDuel = fn(Instant, Opening) -> Result<Box<dyn LiveRoom>, ReplayError>;
 
 /// A game, as [`run`](crate::run) takes it.
 pub struct Registration {
     pub(crate) name: &'static str,
-    pub(crate) seats: Seat,
+    pub(crate) mode: Mode,
+    /// The most guests in one room.
+    pub(crate) capacity: Seat,
     pub(crate) wasm: &'static [u8],
     pub(crate) rules_hash: String,
     pub(crate) rules: Rules,
-    pub(crate) open: Open,
     pub(crate) schemas: Vec<fn(&mut SchemaGenerator) -> Schema>,
 }
 
 impl Registration {
-    /// `wasm` is `G` built as WebAssembly: the module that receipts will name.
-    pub fn new<G: Game>(wasm: &'static [u8]) -> Self {
+    /// A game for two, found through the queue or an invitation. `wasm` is `G` built as
+    /// WebAssembly: the module that receipts will name.
+    pub fn duel<G: Game>(wasm: &'static [u8]) -> Self {
+        Self::new::<G>(wasm, Mode::Duel(ringside_room::open::<G>), G::SEATS)
+    }
+
+    /// A game in listed rooms that players join and leave, hosted by a player or by the server.
+    pub fn arena<H: Host>(wasm: &'static [u8]) -> Self {
+        Self::new::<H::Game>(wasm, Mode::Arena(ringside_room::open_arena::<H>), H::CAPACITY)
+    }
+
+    fn new<G: Game>(wasm: &'static [u8], mode: Mode, capacity: Seat) -> Self {
         Self {
             name: G::NAME,
-            seats: G::SEATS,
+            mode,
+            capacity,
             wasm,
             rules_hash: rules_hash(wasm),
             rules: Rules::Native(abi::answer::<G>),
-            open: ringside_room::open::<G>,
             schemas: Vec::new(),
         }
         .documenting::<G>()
@@ -43,6 +60,10 @@ impl Registration {
     pub fn documenting<T: JsonSchema>(mut self) -> Self {
         self.schemas.push(SchemaGenerator::subschema_for::<T>);
         self
+    }
+
+    pub(crate) fn is_arena(&self) -> bool {
+        matches!(self.mode, Mode::Arena(_))
     }
 
     /// The native rules stand in for the module, so they must come from the same sources.

@@ -14,6 +14,11 @@ impl TokenHash {
             token.len() == 2 * TOKEN_BYTES && token.bytes().all(|b| b.is_ascii_hexdigit());
         is_token.then(|| Self(Sha256::digest(token.to_ascii_lowercase()).into()))
     }
+
+    pub fn from_column(hashes: Vec<&[u8]>) -> Vec<Self> {
+        let hash = |bytes: &[u8]| Self(bytes.try_into().expect("the schema checks the length"));
+        hashes.into_iter().map(hash).collect()
+    }
 }
 
 pub fn new_token() -> (String, TokenHash) {
@@ -26,4 +31,8 @@ pub fn random<const BYTES: usize>() -> [u8; BYTES] {
     let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes).expect("the system has a source of randomness");
     bytes
+}
+
+pub fn random_id() -> uuid::Uuid {
+    uuid::Builder::from_random_bytes(random()).into_uuid()
 }

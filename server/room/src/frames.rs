@@ -4,6 +4,7 @@ use std::{fmt, marker::PhantomData};
 
 use serde::de::{DeserializeOwned, Error, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use crate::{Close, CloseCode};
@@ -30,6 +31,22 @@ pub(crate) struct InputFrame<I> {
     #[serde(deserialize_with = "seq")]
     pub seq: u64,
     pub input: Object<I>,
+}
+
+/// What a member of a peer-hosted arena wants passed on.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SignalFrame {
+    #[serde(rename = "type")]
+    _tag: SignalTag,
+    pub to: String,
+    pub data: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(variant_identifier, rename_all = "lowercase")]
+enum SignalTag {
+    Signal,
 }
 
 #[derive(Deserialize)]
@@ -71,10 +88,21 @@ fn seq<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
     seq.ok_or_else(|| D::Error::custom("seq must be an integer from 1 to 2^53 - 1"))
 }
 
-fn parse<T: DeserializeOwned>(frame: &str, context: &str) -> Result<T, Close> {
+impl SignalFrame {
+    pub fn parse(frame: &str) -> Result<Self, Close> {
+        parse(frame, "bad signal frame")
+    }
+}
+
+pub(crate) fn check_size(frame: &str) -> Result<(), Close> {
     if frame.len() > FRAME_BYTES_MAX {
         return Err(CloseCode::Malformed.because("a frame holds at most 1 KiB"));
     }
+    Ok(())
+}
+
+fn parse<T: DeserializeOwned>(frame: &str, context: &str) -> Result<T, Close> {
+    check_size(frame)?;
     match serde_json::from_str(frame) {
         Ok(Object(value)) => Ok(value),
         Err(error) => Err(CloseCode::Malformed.because(format!("{context}: {error}"))),

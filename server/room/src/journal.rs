@@ -1,15 +1,41 @@
-//! The simulation, and what has happened to it since the last write.
+//! What a match has yet to store, and how far it is from a committed result.
 //!
 //! One write is in flight at a time. While it is, events gather here for the next, so an outage
 //! costs a room only its events in memory and the log can have no gap.
 
 use std::time::{Duration, Instant};
 
-use ringside_engine::{Event, Game, MatchResult, Simulation, Tick};
+use ringside_engine::{Event, Game, MatchResult, Seat, Simulation, Tick, VoidReason};
+use serde::Serialize;
+use serde_json::value::RawValue;
+use uuid::Uuid;
 
 use crate::wire::Absence;
 
 const APPEND_PERIOD: Duration = Duration::from_millis(500);
+const STALL_MAX: Duration = Duration::from_secs(2);
+/// Postgres may be away for 30 s. The rest is for the retry that finds it back.
+const WRITE_WAIT_MAX: Duration = Duration::from_secs(32);
+
+/// What a room needs stored.
+#[derive(Clone, Debug)]
+pub enum Write {
+    /// An arena's next round. It is answered as an append is.
+    Begin(Beginning),
+    Append(Append),
+    /// Ends the match after `last`, or without one at its last commit.
+    Seal {
+        last: Option<Append>,
+        result: MatchResult,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Beginning {
+    pub setup: Box<RawValue>,
+    pub initial: Box<RawValue>,
+    pub checkpoint: Vec<u8>,
+}
 
 /// A stretch of a match: its events, and the checkpoint that they lead to.
 #[derive(Clone, Debug)]
@@ -19,79 +45,158 @@ pub struct Append {
     pub checkpoint: Vec<u8>,
     /// JSON: `[[tick, seat, seq, input], ...]`.
     pub events: String,
+    /// Who joined in this stretch.
+    pub seated: Vec<Seated>,
     /// All absences so far.
     pub absences: Vec<Absence>,
 }
 
-/// What a room needs stored.
-#[derive(Clone, Debug)]
-pub enum Write {
-    Append(Append),
-    /// Ends the match after `last`, or without one at its last commit.
-    Seal {
-        last: Option<Append>,
-        result: MatchResult,
-    },
+#[derive(Clone, Debug, Serialize)]
+pub struct Seated {
+    pub seat: Seat,
+    pub guest_id: Uuid,
+    pub name: String,
 }
 
 pub(crate) struct Journal<G: Game> {
-    simulation: Simulation<G>,
+    pub events: Vec<Event<G::Input>>,
+    pub seated: Vec<Seated>,
+    beginning: Option<Beginning>,
+    stage: Stage,
     from_tick: Tick,
-    events: Vec<Event<G::Input>>,
+    last_beat: Instant,
     since_append: Duration,
-    pub in_flight_since: Option<Instant>,
+    in_flight_since: Option<Instant>,
+}
+
+enum Stage {
+    Playing,
+    Halting,
+    Halted,
+    /// Decided. With `log_broken`, only what is already committed can be part of the record.
+    Settling {
+        result: MatchResult,
+        log_broken: bool,
+    },
+    Over,
 }
 
 impl<G: Game> Journal<G> {
-    pub fn new(simulation: Simulation<G>) -> Self {
+    /// With no `beginning`, the match is stored already, as far as `from_tick`.
+    pub fn new(now: Instant, from_tick: Tick, beginning: Option<Beginning>) -> Self {
         Self {
-            from_tick: simulation.state().tick(),
-            simulation,
             events: Vec::new(),
+            seated: Vec::new(),
+            beginning,
+            stage: Stage::Playing,
+            from_tick,
+            last_beat: now,
             since_append: Duration::ZERO,
             in_flight_since: None,
         }
     }
 
-    pub fn state(&self) -> &G {
-        self.simulation.state()
-    }
-
-    /// Steps under each seat's `(seq, input)`, recording those that change something or carry an
-    /// impulse, and returns the state before the step.
-    pub fn step(&mut self, inputs: impl Iterator<Item = (u64, G::Input)>) -> Simulation<G> {
-        let tick = self.state().tick();
-        let events: Vec<_> = (0..)
-            .zip(inputs)
-            .filter(|&(seat, (_, input))| input != self.simulation.held(seat))
-            .map(|(seat, (seq, input))| Event { tick, seat, seq, input })
-            .collect();
-        // Stepping a copy keeps the journal whole if the rules panic.
-        let mut next = self.simulation.clone();
-        next.step(&events);
-        self.events.extend(events);
-        std::mem::replace(&mut self.simulation, next)
-    }
-
-    /// Paused beats count too: a room learns that it was fenced only by writing.
-    pub fn advance(&mut self, beat: Duration) {
+    /// Call before each beat's play: it voids the match on a fault of ours. Paused beats count
+    /// towards an append too, since a room learns that it was fenced only by writing.
+    pub fn advance(&mut self, now: Instant, beat: Duration) {
+        if now - std::mem::replace(&mut self.last_beat, now) > STALL_MAX + beat {
+            self.decide(MatchResult::void(VoidReason::Stall));
+        }
+        if self.in_flight_since.is_some_and(|since| now - since > WRITE_WAIT_MAX) {
+            self.decide(MatchResult::void(VoidReason::StorageUnavailable));
+        }
         self.since_append += beat;
     }
 
-    pub fn is_due(&self) -> bool {
-        self.since_append >= APPEND_PERIOD
+    /// Ends the match where it stands. The first decision holds.
+    pub fn decide(&mut self, result: MatchResult) {
+        if self.is_playing() {
+            self.stage = Stage::Settling { result, log_broken: false };
+        }
     }
 
-    pub fn take_append(&mut self, absences: &[Absence]) -> Append {
+    /// Voids the match whatever was decided, since what would show that cannot be stored.
+    pub fn give_up(&mut self) {
+        if !self.is_over() {
+            let result = MatchResult::void(VoidReason::InternalError);
+            self.stage = Stage::Settling { result, log_broken: true };
+        }
+    }
+
+    pub fn halt(&mut self) {
+        if self.is_playing() {
+            self.stage = Stage::Halting;
+        }
+    }
+
+    pub fn handle_appended(&mut self, committed: bool) {
+        self.in_flight_since = None;
+        if !committed {
+            self.give_up();
+        }
+    }
+
+    pub fn handle_sealed(&mut self) {
+        self.stage = Stage::Over;
+    }
+
+    /// `simulation` is not asked for once the journal has given up.
+    pub fn poll_write<'a>(
+        &mut self,
+        now: Instant,
+        simulation: impl FnOnce() -> &'a Simulation<G>,
+        absences: &[Absence],
+    ) -> Option<Write> {
+        if self.in_flight_since.is_some() {
+            return None;
+        }
+        let write = match (self.beginning.take(), &self.stage) {
+            (Some(beginning), _) => Write::Begin(beginning),
+            (None, Stage::Playing) if self.since_append >= APPEND_PERIOD => {
+                Write::Append(self.take_append(simulation(), absences))
+            }
+            (None, Stage::Halting) => {
+                self.stage = Stage::Halted;
+                Write::Append(self.take_append(simulation(), absences))
+            }
+            (None, Stage::Settling { result, log_broken }) => Write::Seal {
+                result: result.clone(),
+                last: (!log_broken).then(|| self.take_append(simulation(), absences)),
+            },
+            (None, Stage::Playing | Stage::Halted | Stage::Over) => return None,
+        };
+        self.in_flight_since = Some(now);
+        Some(write)
+    }
+
+    pub fn is_playing(&self) -> bool {
+        matches!(self.stage, Stage::Playing)
+    }
+
+    pub fn is_settling(&self) -> bool {
+        matches!(self.stage, Stage::Settling { .. })
+    }
+
+    pub fn is_over(&self) -> bool {
+        matches!(self.stage, Stage::Over)
+    }
+
+    /// Whether there is nothing more to store.
+    pub fn is_done(&self) -> bool {
+        self.is_over() || (matches!(self.stage, Stage::Halted) && self.in_flight_since.is_none())
+    }
+
+    fn take_append(&mut self, simulation: &Simulation<G>, absences: &[Absence]) -> Append {
         let events: Vec<_> = self.events.iter().map(|e| (e.tick, e.seat, e.seq, e.input)).collect();
         let append = Append {
             from_tick: self.from_tick,
-            tick: self.state().tick(),
-            checkpoint: self.simulation.checkpoint(),
+            tick: simulation.state().tick(),
+            checkpoint: simulation.checkpoint(),
             events: serde_json::to_string(&events).expect("inputs serialize"),
+            // Only from here on, when the game's code can no longer panic, is anything given up.
+            seated: std::mem::take(&mut self.seated),
             absences: absences.to_vec(),
         };
-        // Only now, when the game's code can no longer panic, are the events given up.
         self.events.clear();
         (self.from_tick, self.since_append) = (append.tick, Duration::ZERO);
         append

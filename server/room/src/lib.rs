@@ -2,15 +2,25 @@
 //!
 //! There is no IO here and time is an argument, so tests play whole matches on a virtual clock.
 
+mod arena;
 mod close;
+mod duel;
 mod frames;
 mod gate;
 mod journal;
+mod link;
 mod live;
+mod members;
 mod presence;
+mod rate;
+mod switchboard;
 pub mod wire;
 
+pub use arena::open_arena;
 pub use close::{Close, CloseCode};
+pub use duel::{Opening, open};
 pub use frames::{FRAME_BYTES_MAX, Hello, Object};
-pub use journal::{Append, Write};
-pub use live::{LiveRoom, Opening, Sealed, Transmit, open};
+pub use journal::{Append, Beginning, Seated, Write};
+pub use live::{LiveRoom, Sealed, Transmit};
+pub use members::{Member, Roster};
+pub use switchboard::open_switchboard;

@@ -122,5 +122,5 @@ impl Presence {
 }
 
 pub(crate) fn whole_ms(duration: Duration) -> u32 {
-    u32::try_from(duration.as_millis()).expect("a pause lasts seconds")
+    u32::try_from(duration.as_millis()).expect("a match lasts minutes")
 }

@@ -33,6 +33,30 @@ pub struct Room {
     /// Whether the opponent is waiting in a rematch of this room.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub rematch_offered: bool,
+    #[serde(flatten)]
+    pub arena: Option<Box<HostedArena>>,
+}
+
+/// What only an arena's room has. Its `state` is always null, and its `players` are its members.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct HostedArena {
+    pub title: String,
+    pub host: Hosting,
+    /// The member whose tab runs the game; null when the server does.
+    pub host_actor: Option<String>,
+    /// The members' actors.
+    pub peers: Vec<String>,
+    pub capacity: Seat,
+}
+
+/// Where an arena's game runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Hosting {
+    #[default]
+    Peer,
+    Server,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +65,7 @@ pub enum Kind {
     Queue,
     Invitation,
     Rematch,
+    Arena,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

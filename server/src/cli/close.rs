@@ -31,7 +31,7 @@ impl Close {
         let started = Instant::now();
         loop {
             match connected.store.close_room(self.id).await? {
-                Status::Void => return print("the room has ended, and its match is void"),
+                Status::Void => return print("the room has ended, and any match in play is void"),
                 Status::Cancelled => return print("the room is cancelled; it had no match"),
                 Status::Finished => bail!("the room had already ended, and its result stands"),
                 Status::Waiting | Status::Playing => {}

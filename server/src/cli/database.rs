@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use tokio_postgres::Config;
 
@@ -38,8 +38,12 @@ impl Database {
     /// `None` stands for the private Postgres.
     pub fn config(&self) -> Result<Option<Config>> {
         let url = self.database_url.as_deref().map(str::trim).filter(|url| !url.is_empty());
-        // The URL is not quoted, since it may hold a password.
-        url.map(str::parse).transpose().context("--database-url is not a Postgres URL")
+        // The parser's own message may quote the text, password and all.
+        url.map(str::parse).transpose().map_err(|_| {
+            anyhow!(
+                "--database-url is not a Postgres URL such as postgres://USER:PASSWORD@HOST/NAME"
+            )
+        })
     }
 
     /// For commands other than `serve`, which never start a Postgres.

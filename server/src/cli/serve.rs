@@ -18,7 +18,7 @@ use tokio_postgres::Config;
 use super::database::{Database, PATIENT_DEADLINE};
 use super::{parse_duration, print};
 use crate::games::{Games, Registration};
-use crate::http::{self, App, Limits, Origin, Origins};
+use crate::http::{self, App, Ice, Limits, Origin, Origins};
 use crate::live::Live;
 use crate::record::Signer;
 use crate::store::{Changes, PrivatePostgres, Store};
@@ -63,6 +63,17 @@ pub struct Serve {
     #[arg(long, env = "RINGSIDE_MAX_BOXING_ROOMS", default_value_t = 2000, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     max_boxing_rooms: u32,
+    /// The most arenas at once
+    #[arg(long, env = "RINGSIDE_MAX_ARENAS", default_value_t = 200, value_name = "N")]
+    #[arg(value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    max_arenas: u32,
+    /// A STUN or TURN server for peer-hosted arenas, as in stun:example.com:3478; repeatable
+    #[arg(long, env = "RINGSIDE_ICE_SERVER", value_delimiter = ',', value_name = "URL")]
+    #[arg(value_parser = Ice::parse_url)]
+    ice_server: Vec<String>,
+    /// The secret from which the TURN servers accept short-lived credentials
+    #[arg(long, env = "RINGSIDE_TURN_SECRET", hide_env_values = true, value_name = "SECRET")]
+    turn_secret: Option<String>,
     /// Whether the limits per address apply; turn them off for load tests
     #[arg(long, env = "RINGSIDE_ADDRESS_LIMITS", default_value = "on", value_name = "on|off")]
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
@@ -92,6 +103,7 @@ impl Serve {
     }
 
     async fn serve(self, listener: TcpListener, config: Config, games: Games) -> Result<()> {
+        let ice = Ice::new(self.ice_server, self.turn_secret)?;
         let store = Store::new(config, games).lane(LOBBY_CONNECTIONS);
         store.ping().await.context("cannot connect to the database")?;
         store.migrate().await?;
@@ -111,7 +123,9 @@ impl Serve {
             changes: Arc::new(Changes::default()),
             origins: Origins::new(self.origin, address)?,
             limits: Limits::new(self.address_limits, self.trusted_proxy),
-            rooms_max: self.max_boxing_rooms,
+            ice,
+            duels_max: self.max_boxing_rooms,
+            arenas_max: self.max_arenas,
             store,
         });
         tokio::spawn(app.changes.clone().follow(app.store.clone()));

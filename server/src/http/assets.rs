@@ -25,6 +25,8 @@ pub fn serve(path: &str, request: &Request) -> Result<Response, Problem> {
     let path = path.trim_matches('/');
     let page = format!("{path}/index.html");
     let file = WebClient::get(path).or_else(|| WebClient::get(page.trim_start_matches('/')));
+    // A debug build would follow such a path out of the folder.
+    let file = file.filter(|_| !path.contains("..") && !path.contains('\\'));
     let file = file.ok_or_else(|| Code::NotFound.because("there is nothing at this path"))?;
     if ![Method::GET, Method::HEAD].contains(&request.method) {
         return Ok(other_method(&request.method, "GET, HEAD"));

@@ -87,5 +87,5 @@ async fn rename(Call { app, who, input, .. }: Call<Visit, Renaming>) -> Answered
     let name = input.name.unless_blank().ok_or_else(|| Code::Invalid.because("name: is blank"))?;
     let id = who.guest.id;
     app.store.rename_guest(id, &name).await?;
-    Ok(Json(Me { guest: Guest { id, name }, room: app.store.active_room(id).await? }))
+    Ok(Json(Me { guest: Guest { name, ..who.guest }, room: app.store.active_room(id).await? }))
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use hyper::Method;
-use ringside_room::wire::{Room, Status};
+use ringside_room::wire::{Hosting, Room, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::operation::{Answered, Call, Created, Json, Operation};
 use super::problem::Code;
-use crate::games::Registration;
+use super::text::Title;
 use crate::store::{Refusal, StoreError, Terms, Visit};
 
 const RESULT_WAIT_MAX: Duration = Duration::from_millis(2800);
@@ -19,13 +19,8 @@ const RESULT_WAIT_MAX: Duration = Duration::from_millis(2800);
 pub fn operations() -> Vec<Operation> {
     vec![
         Operation::new(Method::POST, "/queue", queue, "Be paired with whoever has waited longest"),
-        Operation::new(
-            Method::POST,
-            "/rooms",
-            create_room,
-            "Open a private room with an invitation",
-        ),
-        Operation::new(Method::POST, "/join", join, "Take up an invitation"),
+        Operation::new(Method::POST, "/rooms", create_room, "Open a private room, or an arena"),
+        Operation::new(Method::POST, "/join", join, "Take up an invitation, or join an arena"),
         Operation::new(Method::GET, "/rooms/{id}", get_room, "One of the guest's rooms"),
         Operation::new(
             Method::POST,
@@ -39,16 +34,16 @@ pub fn operations() -> Vec<Operation> {
             leave,
             "Leave, resigning a started match",
         ),
-        Operation::new(Method::POST, "/rooms/{id}/renew", renew, "Stay present in a room"),
+        Operation::new(Method::POST, "/rooms/{id}/renew", renew, "Stay a member of an arena"),
         Operation::new(Method::POST, "/rooms/{id}/rematch", rematch, "Offer or accept a rematch"),
     ]
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct GameChoice {
+pub struct GameChoice {
     #[schemars(example = &"boxing")]
-    game: String,
+    pub game: String,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -57,7 +52,11 @@ struct InRoom {
 }
 
 async fn queue(call: Call<Visit, GameChoice>) -> Answered<Json<InRoom>> {
-    let room = call.app.store.enqueue(call.guest(), &call.terms(&call.input.game)?).await?;
+    let terms = call.terms(&call.input.game)?;
+    if terms.game.is_arena() {
+        return Err(Code::Invalid.because("game: has no queue; join or open one of its arenas"));
+    }
+    let room = call.app.store.enqueue(call.guest(), &terms).await?;
     // A sweep may already have paired the guest into another room.
     match call.app.store.active_room(call.guest()).await? {
         Some(room) => Ok(Json(InRoom { room })),
@@ -65,8 +64,28 @@ async fn queue(call: Call<Visit, GameChoice>) -> Answered<Json<InRoom>> {
     }
 }
 
-async fn create_room(call: Call<Visit, GameChoice>) -> Answered<Created<InRoom>> {
-    let room = call.app.store.invite(call.guest(), &call.terms(&call.input.game)?).await?;
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct NewRoom {
+    #[schemars(example = &"boxing", example = &"crossfire")]
+    game: String,
+    /// For an arena. By default it is named after its opener.
+    title: Option<Title>,
+    /// For an arena; `peer` by default.
+    host: Option<Hosting>,
+}
+
+async fn create_room(mut call: Call<Visit, NewRoom>) -> Answered<Created<InRoom>> {
+    let (terms, guest) = (call.terms(&call.input.game)?, call.guest());
+    let room = match (call.input.title.take(), call.input.host) {
+        (title, host) if terms.game.is_arena() => {
+            let title = title.and_then(Title::unless_blank);
+            let title = title.unwrap_or_else(|| format!("{}'s arena", call.who.guest.name));
+            call.app.store.open_arena(guest, &terms, &title, host.unwrap_or_default()).await?
+        }
+        (None, None) => call.app.store.invite(guest, &terms).await?,
+        _ => Err(Code::Invalid.because("only an arena has a title or a host"))?,
+    };
     call.show(room).await.map(Created)
 }
 
@@ -76,7 +95,7 @@ async fn create_room(call: Call<Visit, GameChoice>) -> Answered<Created<InRoom>>
 struct Destination {
     /// The `invite` of a private room.
     invite: Option<String>,
-    /// The id of a listed room. No boxing room is listed.
+    /// The id of an arena.
     room: Option<String>,
 }
 
@@ -85,7 +104,10 @@ async fn join(call: Call<Visit, Destination>) -> Answered<Json<InRoom>> {
         Destination { invite: Some(invite), room: None } => {
             call.app.store.accept_invitation(call.guest(), invite).await?
         }
-        Destination { invite: None, room: Some(_) } => Err(StoreError::no_such_room())?,
+        Destination { invite: None, room: Some(room) } => {
+            let room = room.trim().parse().map_err(|_| StoreError::no_such_room())?;
+            call.app.store.join_arena(call.guest(), room).await?
+        }
         _ => Err(Code::Invalid.because("give either `invite` or `room`"))?,
     };
     call.show(room).await.map(Json)
@@ -95,9 +117,13 @@ async fn get_room(call: Call<Visit>) -> Answered<Json<InRoom>> {
     call.show(call.room_id()?).await.map(Json)
 }
 
-/// Any request keeps a guest present, so this one has only to check the room.
 async fn renew(call: Call<Visit>) -> Answered<Json<InRoom>> {
-    get_room(call).await
+    let is_member = call.app.store.renew_seat(call.guest(), call.room_id()?).await?;
+    let shown = call.show(call.room_id()?).await?;
+    if shown.room.arena.is_some() && !is_member {
+        return Err(StoreError::no_such_room().into());
+    }
+    Ok(Json(shown))
 }
 
 async fn ready(call: Call<Visit>) -> Answered<Json<InRoom>> {
@@ -115,8 +141,12 @@ async fn leave(call: Call<Visit>) -> Answered<Json<InRoom>> {
             Code::Unavailable.because("the match is decided, but its result is not yet stored")
         })??;
     }
+    if let Some(arena) = &mut before.arena {
+        arena.peers.retain(|peer| *peer != call.who.guest.actor);
+        call.app.live.refresh(id).await?;
+    }
     match store.room(call.guest(), id).await {
-        Ok(room) if room.status == Status::Playing => {
+        Ok(room) if room.status == Status::Playing && room.arena.is_none() => {
             Err(Code::Unavailable.because("the room's server is restarting"))
         }
         // The room goes on without the guest, who may see no more of it than they had.
@@ -131,6 +161,9 @@ async fn leave(call: Call<Visit>) -> Answered<Json<InRoom>> {
 
 async fn rematch(call: Call<Visit>) -> Answered<Json<InRoom>> {
     let InRoom { room } = call.show(call.room_id()?).await?;
+    if room.arena.is_some() {
+        return Err(Code::WrongStatus.because("an arena has rounds, not rematches"));
+    }
     let next = call.app.store.rematch(call.guest(), room.id, &call.terms(&room.game)?).await?;
     call.show(next).await.map(Json)
 }
@@ -140,14 +173,9 @@ impl<Input: Sync> Call<Visit, Input> {
         Ok(InRoom { room: self.app.store.room(self.guest(), room).await? })
     }
 
-    fn game(&self, name: &str) -> Answered<&'static Registration> {
-        self.app.games.named(name).ok_or_else(|| {
-            let names: Vec<_> = self.app.games.0.iter().map(|game| game.name).collect();
-            Code::Invalid.because(format!("game: must be one of: {}", names.join(", ")))
-        })
-    }
-
     fn terms(&self, game: &str) -> Answered<Terms> {
-        Ok(Terms { game: self.game(game)?, rooms_max: self.app.rooms_max, address: self.address })
+        let game = self.game(game)?;
+        let rooms_max = if game.is_arena() { self.app.arenas_max } else { self.app.duels_max };
+        Ok(Terms { game, rooms_max, address: self.address })
     }
 }

@@ -43,6 +43,12 @@ pub fn operations() -> Vec<Operation> {
     ]
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Which {
+    /// In an arena; by default the last that has ended of those that the guest played in.
+    round: Option<u32>,
+}
+
 #[derive(Serialize, JsonSchema)]
 struct Receipt {
     #[serde(rename = "match")]
@@ -50,8 +56,8 @@ struct Receipt {
     receipt: Box<RawValue>,
 }
 
-async fn get_receipt(call: Call<Visit>) -> Answered<Json<Receipt>> {
-    Ok(Json(Receipt { receipt: call.app.store.receipt(call.guest(), call.room_id()?).await? }))
+async fn get_receipt(call: Call<Visit, Which>) -> Answered<Json<Receipt>> {
+    Ok(Json(Receipt { receipt: call.app.store.receipt(call.match_key(call.input.round)?).await? }))
 }
 
 /// A [`Replay`] that is JSON already.
@@ -67,14 +73,16 @@ impl Answer for ReplayJson {
     }
 }
 
-async fn get_replay(call: Call<Visit>) -> Answered<ReplayJson> {
-    Ok(ReplayJson(call.app.store.replay(call.guest(), call.room_id()?).await?))
+async fn get_replay(call: Call<Visit, Which>) -> Answered<ReplayJson> {
+    Ok(ReplayJson(call.app.store.replay(call.match_key(call.input.round)?).await?))
 }
 
 #[derive(Deserialize, JsonSchema)]
 struct Moment {
     /// From 0 to the match's `ticks`, or while it is in play to its last commit.
     tick: Tick,
+    /// As for the receipt.
+    round: Option<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -83,7 +91,7 @@ struct StateAtTick {
 }
 
 async fn get_state(call: Call<Visit, Moment>) -> Answered<Json<StateAtTick>> {
-    let state = call.app.store.state_at(call.guest(), call.room_id()?, call.input.tick).await?;
+    let state = call.app.store.state_at(call.match_key(call.input.round)?, call.input.tick).await?;
     Ok(Json(StateAtTick { state }))
 }
 
@@ -94,13 +102,15 @@ struct Feedback {
     /// Whether the operator may quote it in public.
     #[serde(default)]
     social: bool,
+    /// As for the receipt.
+    round: Option<u32>,
 }
 
 async fn give_feedback(call: Call<Visit, Feedback>) -> Answered<NoContent> {
-    let (guest, room) = (call.guest(), call.room_id()?);
-    let Feedback { text, social } = call.input;
+    let key = call.match_key(call.input.round)?;
+    let Feedback { text, social, .. } = call.input;
     let text = text.unless_blank().ok_or_else(|| Code::Invalid.because("text: is blank"))?;
-    call.app.store.save_feedback(guest, room, &text, social).await?;
+    call.app.store.save_feedback(key, &text, social).await?;
     Ok(NoContent)
 }
 

@@ -1,7 +1,9 @@
 //! The public port: the API, the sockets and the web client.
 
+mod arenas;
 mod assets;
 mod guests;
+mod ice;
 mod limits;
 mod lobby;
 mod matches;
@@ -18,6 +20,7 @@ mod upgrade;
 
 use std::sync::Arc;
 
+pub use ice::Ice;
 pub use limits::Limits;
 pub use openapi::describe;
 pub use origins::{Origin, Origins};
@@ -38,14 +41,23 @@ pub struct App {
     pub changes: Arc<Changes>,
     pub origins: Origins,
     pub limits: Limits,
-    /// Of each game, waiting rooms included.
-    pub rooms_max: u32,
+    pub ice: Ice,
+    /// Of each game for two, waiting rooms included.
+    pub duels_max: u32,
+    /// Of each arena game.
+    pub arenas_max: u32,
 }
 
 /// The API. Both the routes and their description are made from this list.
 fn operations() -> Vec<operation::Operation> {
-    [guests::operations(), lobby::operations(), matches::operations(), public::operations()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        guests::operations(),
+        lobby::operations(),
+        arenas::operations(),
+        matches::operations(),
+        public::operations(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }

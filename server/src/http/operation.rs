@@ -18,7 +18,8 @@ use super::App;
 use super::limits::Client;
 use super::problem::{Code, Problem};
 use super::request::Request;
-use crate::store::{StoreError, Visit};
+use crate::games::Registration;
+use crate::store::{MatchKey, StoreError, Visit};
 use crate::token::TokenHash;
 
 pub type Answered<T> = Result<T, Problem>;
@@ -93,6 +94,15 @@ impl Operation {
     }
 }
 
+impl<Who, Input> Call<Who, Input> {
+    pub fn game(&self, name: &str) -> Answered<&'static Registration> {
+        self.app.games.named(name).ok_or_else(|| {
+            let names: Vec<_> = self.app.games.0.iter().map(|game| game.name).collect();
+            Code::Invalid.because(format!("game: must be one of: {}", names.join(", ")))
+        })
+    }
+}
+
 impl<Input> Call<Visit, Input> {
     pub fn guest(&self) -> Uuid {
         self.who.guest.id
@@ -100,6 +110,10 @@ impl<Input> Call<Visit, Input> {
 
     pub fn room_id(&self) -> Result<Uuid, StoreError> {
         self.param.parse().map_err(|_| StoreError::no_such_room())
+    }
+
+    pub fn match_key(&self, round: Option<u32>) -> Result<MatchKey, StoreError> {
+        Ok(MatchKey { guest: self.guest(), room: self.room_id()?, round })
     }
 }
 

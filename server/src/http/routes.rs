@@ -14,14 +14,13 @@ use super::operation::Operation;
 use super::problem::{Code, Problem};
 use super::request::{self, Request};
 use super::{API_ROOT, App, assets, operations, upgrade};
+use crate::live::Door;
 
 #[derive(Clone)]
 enum Target {
     Health,
     Readiness,
-    Socket {
-        game: &'static str,
-    },
+    Socket(Door),
     /// The operations on one path, and the value of its parameter.
     Api(Arc<[Operation]>, String),
     Asset(String),
@@ -49,8 +48,12 @@ fn targets(app: &App) -> impl Filter<Extract = (Target,), Error = Infallible> + 
         let operations: Arc<[_]> = operations.into();
         path(template).map(move |param| Target::Api(operations.clone(), param)).boxed()
     });
-    let sockets = app.games.0.iter().map(|game| {
-        path(&format!("/{}/ws", game.name)).map(|_| Target::Socket { game: game.name }).boxed()
+    let doors = app.games.0.iter().flat_map(|game| {
+        let door = |name, is_signal| (name, Door { game: game.name, is_signal });
+        std::iter::once(door("ws", false)).chain(game.is_arena().then(|| door("signal", true)))
+    });
+    let sockets = doors.map(|(name, door)| {
+        path(&format!("/{}/{name}", door.game)).map(move |_| Target::Socket(door)).boxed()
     });
     let api = sockets.chain(api).reduce(|a, b| a.or(b).unify().boxed()).expect("there are routes");
     let api = segments(API_ROOT).and(api).map(|_, target| target);
@@ -100,7 +103,7 @@ async fn dispatch(app: Arc<App>, target: Target, request: Request) -> Result<Res
     let client = app.limits.client(&request.peer, &request.headers);
     match target {
         // No address limit applies yet: the hello may show this to be a seated guest.
-        Target::Socket { game } => upgrade::accept(app, game, request, client),
+        Target::Socket(door) => upgrade::accept(app, door, request, client),
         _ if client.has_too_many_connections() => {
             let problem = Code::RateLimited.because("your address has too many open connections");
             Ok(warp::reply::with_header(problem, header::CONNECTION, "close").into_response())

@@ -6,6 +6,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
 
 pub type Name = Text<32, false>;
+pub type Title = Text<48, false>;
 pub type Comment = Text<2000, true>;
 
 /// Trimmed, at most `MAX` code points, and free of control characters but, with `MULTILINE`, line

@@ -16,11 +16,11 @@ use super::App;
 use super::limits::Client;
 use super::problem::{Code, Problem};
 use super::request::Request;
-use crate::live::Socket;
+use crate::live::{Door, Socket};
 
 pub fn accept(
     app: Arc<App>,
-    game: &'static str,
+    door: Door,
     request: Request,
     client: Client,
 ) -> Result<Response, Problem> {
@@ -35,7 +35,7 @@ pub fn accept(
         request.upgrade.ok_or_else(|| Code::Invalid.because("an upgrade needs HTTP/1.1"))?;
     tokio::spawn(async move {
         match take_socket(upgrade, client).await {
-            Ok(socket) => app.live.admit(game, socket).await,
+            Ok(socket) => app.live.admit(door, socket).await,
             Err(error) => tracing::debug!(%error, "an upgrade was abandoned"),
         }
     });

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use ringside_engine::{MatchResult, VoidReason};
-use ringside_room::Append;
+use ringside_room::{Append, Beginning};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep, sleep_until};
 use uuid::Uuid;
@@ -20,8 +20,14 @@ const GROUP_PERIOD: Duration = Duration::from_millis(50);
 const GROUP_ROWS_MAX: usize = 1000;
 const RETRY_DELAY: Duration = Duration::from_millis(250);
 
-pub struct Due {
+/// The room that is waiting to hear of a write.
+pub struct Writer {
     pub shard: usize,
+    pub room: Uuid,
+}
+
+pub struct Due {
+    pub writer: Writer,
     pub fence: Fence,
     pub append: Append,
 }
@@ -33,13 +39,13 @@ impl Live {
         let mut group = Vec::new();
         while queue.recv_many(&mut group, GROUP_ROWS_MAX).await > 0 {
             let next_group = Instant::now() + GROUP_PERIOD;
-            let (shards, batch): (Vec<_>, Vec<_>) =
-                group.drain(..).map(|due| (due.shard, (due.fence, due.append))).unzip();
+            let (writers, batch): (Vec<_>, Vec<_>) =
+                group.drain(..).map(|due| (due.writer, (due.fence, due.append))).unzip();
             let committed = append_all(&store, &batch).await;
 
             let mut outcomes = vec![Vec::new(); self.shards.len()];
-            for (shard, (fence, _)) in shards.into_iter().zip(&batch) {
-                outcomes[shard].push((fence.match_id, committed.contains(&fence.match_id)));
+            for (Writer { shard, room }, (fence, _)) in writers.into_iter().zip(&batch) {
+                outcomes[shard].push((room, committed.contains(&fence.match_id)));
             }
             for (shard, outcomes) in self.shards.iter().zip(outcomes) {
                 if !outcomes.is_empty() {
@@ -52,8 +58,28 @@ impl Live {
         }
     }
 
-    pub(super) async fn commit_result(self: Arc<Self>, shard: usize, mut ending: Ending) {
-        let room = ending.fence.match_id;
+    pub(super) async fn commit_beginning(
+        self: Arc<Self>,
+        Writer { shard, room }: Writer,
+        fence: Fence,
+        rules_hash: &'static str,
+        beginning: Beginning,
+    ) {
+        let committed = loop {
+            match self.seals.begin_round((room, self.node), fence, rules_hash, &beginning).await {
+                Ok(committed) => break committed,
+                Err(StoreError::Unavailable(_)) => sleep(RETRY_DELAY).await,
+                Err(error) => {
+                    tracing::error!(%room, %error, "a round was refused");
+                    break false;
+                }
+            }
+        };
+        self.shards[shard].send(Command::Appended(vec![(room, committed)]));
+    }
+
+    pub(super) async fn commit_result(self: Arc<Self>, writer: Writer, mut ending: Ending) {
+        let Writer { shard, room } = writer;
         let sealed = loop {
             match self.seals.seal(&ending, &self.notary).await {
                 Ok(sealed) => break sealed,
@@ -86,7 +112,7 @@ async fn append_all(store: &Store, batch: &[(Fence, Append)]) -> HashSet<Uuid> {
                 sleep(RETRY_DELAY).await;
             }
             (Err(error), [(fence, _)]) => {
-                tracing::error!(room = %fence.match_id, %error, "an append was refused");
+                tracing::error!(r#match = %fence.match_id, %error, "an append was refused");
             }
             (Err(_), _) => parts.extend(part.chunks(part.len().div_ceil(2))),
         }

@@ -1,6 +1,7 @@
-//! The matches that this node hosts: which shard has each, and how requests reach them.
+//! The rooms that this node hosts: their shards, their sockets, and committing what they write.
 
 mod committer;
+mod directory;
 mod hello;
 mod shard;
 mod slot;
@@ -10,22 +11,21 @@ mod upkeep;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+pub use hello::Door;
 use parking_lot::Mutex;
-use ringside_engine::{MatchResult, VoidReason};
-use ringside_room::Opening;
 use ringside_room::wire::Room;
 pub use socket::Socket;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use uuid::Uuid;
 
+use self::directory::Hosted;
 use self::shard::{Command, Shard};
-use self::slot::Slot;
 use crate::games::Games;
-use crate::store::{Claim, Ending, Notary, Store, StoreError};
-use crate::token::{TokenHash, random};
+use crate::store::{Notary, Store, StoreError};
+use crate::token::random_id;
 
 /// Results may be committed this many at a time.
 const SEAL_CONNECTIONS: usize = 2;
@@ -45,17 +45,10 @@ pub struct Live {
     upkeep: Mutex<JoinSet<()>>,
 }
 
-struct Hosted {
-    game: &'static str,
-    shard: usize,
-    /// By seat. Kept here so that a seat can return while Postgres is away.
-    token_hashes: Vec<TokenHash>,
-}
-
 impl Live {
     /// Takes a lease, and starts a shard for each core.
     pub async fn start(store: Store, games: Games, notary: Notary) -> anyhow::Result<Arc<Self>> {
-        let node = uuid::Builder::from_random_bytes(random()).into_uuid();
+        let node = random_id();
         store.renew_lease(node).await?;
         let (shards, inboxes): (Vec<_>, Vec<_>) =
             (0..std::thread::available_parallelism()?.get()).map(|_| Shard::new()).unzip();
@@ -86,15 +79,14 @@ impl Live {
         self.shards.iter().all(Shard::is_running)
     }
 
-    /// Leaves a room in play, and returns once it has ended; at once if it is not this node's.
+    /// Leaves a duel in play, and returns once it has ended; at once if it is not this node's.
     pub async fn leave(&self, room: Room) -> Result<(), StoreError> {
-        let (id, seat) = (room.id, room.seat);
-        if let (Some(shard), Some(seat)) = (self.host(room).await?, seat) {
-            let (done, ended) = oneshot::channel();
-            self.shards[shard].send(Command::Leave { room: id, seat, done });
-            // The sender is dropped with the room.
-            let _ = ended.await;
-        }
+        let (id, Some(seat)) = (room.id, room.seat) else { return Ok(()) };
+        self.host(room).await?;
+        let (done, ended) = oneshot::channel();
+        self.tell(id, Command::Leave { room: id, seat, done });
+        // The sender is dropped with the room.
+        let _ = ended.await;
         Ok(())
     }
 
@@ -111,38 +103,5 @@ impl Live {
         if let Err(error) = self.store.release_lease(self.node).await {
             tracing::warn!(%error, "the lease was not released, and will lapse");
         }
-    }
-
-    /// The shard that hosts a room in play, claiming the room if nobody has. `None` if it is
-    /// another node's or has ended.
-    async fn host(&self, room: Room) -> Result<Option<usize>, StoreError> {
-        let id = room.id;
-        if let Some(hosted) = self.hosted.lock().get(&id) {
-            return Ok(Some(hosted.shard));
-        }
-        if self.is_stopping.load(Ordering::Relaxed) {
-            return Ok(None);
-        }
-        let claim = self.store.claim(id, self.node).await?;
-        let Some(Claim { fence, checkpoint, setup_left, token_hashes }) = claim else {
-            // The other seat's hello may have claimed it, and play begun, meanwhile.
-            return Ok(self.hosted.lock().get(&id).map(|hosted| hosted.shard));
-        };
-        let Some(game) = self.games.with_hash(&room.rules_hash) else {
-            let result = MatchResult::void(VoidReason::RulesChanged);
-            let ending = Ending { fence, rules_hash: room.rules_hash, last: None, result };
-            return self.seals.seal(&ending, &self.notary).await.map(|_| None);
-        };
-        let opened = (game.open)(Instant::now(), Opening { room, checkpoint, setup_left })
-            .map_err(|error| StoreError::Data(error.to_string()))?;
-
-        // Sending under the lock puts the room in its shard's inbox ahead of anything for it.
-        let mut hosted = self.hosted.lock();
-        let hosted = hosted.entry(id).or_insert_with(|| {
-            let shard = self.rooms_opened.fetch_add(1, Ordering::Relaxed) % self.shards.len();
-            self.shards[shard].send(Command::Open(Slot::new(opened, fence, game)));
-            Hosted { game: game.name, shard, token_hashes }
-        });
-        Ok(Some(hosted.shard))
     }
 }

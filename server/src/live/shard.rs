@@ -8,17 +8,18 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use ringside_engine::{MatchResult, Seat, VoidReason};
-use ringside_room::{Close, CloseCode, Sealed, Write};
+use ringside_room::{Close, CloseCode, Roster, Sealed, Write};
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 use uuid::Uuid;
 
 use super::Live;
-use super::committer::Due;
+use super::committer::{Due, Writer};
 use super::hello::not_playing;
 use super::slot::{Exit, Slot};
 use super::socket::Socket;
-use crate::store::Ending;
+use crate::store::{Ending, Fence};
+use crate::token::random_id;
 
 /// Rooms beat on multiples of this, so that one wake-up serves many.
 const PHASE: Duration = Duration::from_millis(5);
@@ -44,6 +45,10 @@ pub enum Command {
         room: Uuid,
         seat: Seat,
         done: oneshot::Sender<()>,
+    },
+    Roster {
+        room: Uuid,
+        roster: Roster,
     },
     /// By the operator.
     Close {
@@ -163,7 +168,7 @@ impl Worker {
     fn obey(&mut self, command: Command) {
         match command {
             Command::Open(mut slot) => {
-                let room = slot.fence.match_id;
+                let room = slot.id;
                 slot.due = self.first_beat();
                 self.slots.insert(room, slot);
                 if self.is_halted {
@@ -182,6 +187,10 @@ impl Worker {
                 slot.watchers.retain(|watcher| !watcher.is_closed());
                 slot.watchers.push(done);
                 slot.room.handle_leave(seat);
+            }),
+            Command::Roster { room, roster } => self.with_room(room, |slot, exit| {
+                slot.room.handle_roster(&roster);
+                slot.transmit(exit);
             }),
             Command::Close { room } => self.with_room(room, |slot, _| slot.room.handle_close()),
             Command::Appended(outcomes) => {
@@ -226,7 +235,7 @@ impl Worker {
     /// Every call into a room goes through here, so that its panic voids it and nothing else.
     fn drive(&mut self, index: usize, now: Instant, act: impl FnOnce(&mut Slot, &mut Exit)) {
         let slot = &mut self.slots[index];
-        let room = slot.fence.match_id;
+        let room = slot.id;
         let mut act = Some(act);
         let write = loop {
             let attempt = AssertUnwindSafe(|| {
@@ -258,15 +267,23 @@ impl Worker {
 }
 
 impl Outlets {
-    fn store(&self, slot: &Slot, write: Write) {
-        let (shard, fence) = (self.index, slot.fence);
+    fn store(&self, slot: &mut Slot, write: Write) {
+        if let Write::Begin(_) = write {
+            slot.fence = Some(Fence { match_id: random_id(), epoch: 1 });
+        }
+        let writer = Writer { shard: self.index, room: slot.id };
+        let fence = slot.fence.expect("a match begins before it is written to");
+        let (live, rules_hash) = (&self.live, &slot.game.rules_hash);
         match write {
+            Write::Begin(beginning) => {
+                self.runtime
+                    .spawn(live.clone().commit_beginning(writer, fence, rules_hash, beginning));
+            }
             // The committer is gone only when the program is ending.
-            Write::Append(append) => drop(self.appends.send(Due { shard, fence, append })),
+            Write::Append(append) => drop(self.appends.send(Due { writer, fence, append })),
             Write::Seal { last, result } => {
-                let ending =
-                    Ending { fence, rules_hash: slot.game.rules_hash.clone(), last, result };
-                self.runtime.spawn(self.live.clone().commit_result(shard, ending));
+                let ending = Ending { fence, rules_hash: rules_hash.clone(), last, result };
+                self.runtime.spawn(live.clone().commit_result(writer, ending));
             }
         }
     }

@@ -5,14 +5,17 @@ use std::time::Instant;
 use ringside_engine::Seat;
 use ringside_room::{Close, CloseCode, LiveRoom, Transmit};
 use tokio::sync::oneshot;
+use uuid::Uuid;
 
 use super::socket::{Incoming, Socket};
 use crate::games::Registration;
 use crate::store::Fence;
 
 pub struct Slot {
+    pub id: Uuid,
     pub room: Box<dyn LiveRoom>,
-    pub fence: Fence,
+    /// That of its match, or of an arena's latest round.
+    pub fence: Option<Fence>,
     pub game: &'static Registration,
     /// When the next beat is due.
     pub due: Instant,
@@ -38,9 +41,14 @@ impl Exit {
 }
 
 impl Slot {
-    pub fn new(room: Box<dyn LiveRoom>, fence: Fence, game: &'static Registration) -> Self {
-        let sockets = (0..game.seats).map(|_| None).collect();
-        Self { room, fence, game, due: Instant::now(), watchers: Vec::new(), sockets }
+    pub fn new(
+        id: Uuid,
+        room: Box<dyn LiveRoom>,
+        fence: Option<Fence>,
+        game: &'static Registration,
+    ) -> Self {
+        let sockets = (0..game.capacity).map(|_| None).collect();
+        Self { id, room, fence, game, due: Instant::now(), watchers: Vec::new(), sockets }
     }
 
     pub fn attach(&mut self, seat: Seat, socket: Socket, exit: &mut Exit) {

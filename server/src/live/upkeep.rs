@@ -9,7 +9,7 @@ use tokio::time::sleep;
 
 use super::shard::Command;
 use super::{Live, SEAL_CONNECTIONS};
-use crate::store::{Store, StoreError};
+use crate::store::{Abandoned, Store, StoreError};
 
 const RENEW_PERIOD: Duration = Duration::from_secs(1);
 const SWEEP_PERIOD: Duration = Duration::from_millis(500);
@@ -32,24 +32,30 @@ impl Live {
 
     pub(super) async fn keep_deadlines(self: Arc<Self>) {
         let store = self.store.lane(2);
-        tokio::join!(repeat(|| store.sweep_lobby()), repeat(|| self.void_abandoned(&store)));
+        tokio::join!(
+            repeat(|| async {
+                store.sweep_lobby().await?;
+                self.refresh_all(&store).await
+            }),
+            repeat(|| self.void_abandoned(&store)),
+        );
     }
 
     async fn void_abandoned(&self, store: &Store) -> Result<(), StoreError> {
-        let mut endings = store.abandoned_matches(self.node).await?;
-        endings.retain(|ending| {
-            let room = ending.fence.match_id;
-            let Some(shard) = self.hosted.lock().get(&room).map(|hosted| hosted.shard) else {
-                return true;
-            };
-            if ending.result == MatchResult::void(VoidReason::Closed) {
-                self.shards[shard].send(Command::Close { room });
+        let mut abandoned = store.abandoned_matches(self.node).await?;
+        abandoned.retain(|&Abandoned { room, is_orphan, ref ending }| {
+            // An arena may be hosted here while its dead node's last round is still to be ended.
+            if is_orphan {
+                true
+            } else if ending.result == MatchResult::void(VoidReason::Closed) {
+                !self.tell(room, Command::Close { room })
+            } else {
+                !self.hosted.lock().contains_key(&room)
             }
-            false
         });
-        stream::iter(endings)
-            .for_each_concurrent(SEAL_CONNECTIONS, |ending| async move {
-                let (room, reason) = (ending.fence.match_id, &ending.result.reason);
+        stream::iter(abandoned)
+            .for_each_concurrent(SEAL_CONNECTIONS, |Abandoned { room, ending, .. }| async move {
+                let reason = &ending.result.reason;
                 match self.seals.seal(&ending, &self.notary).await {
                     Ok(_) => tracing::debug!(%room, %reason, "ended an abandoned match"),
                     Err(error) => report(&error),

@@ -21,6 +21,9 @@ pub struct Match {
     pub id: Uuid,
     /// The room to ask for this match's replay.
     pub room: Uuid,
+    /// In an arena, which of the room's matches this is, from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub round: Option<u32>,
     pub game: String,
     /// The SHA-256 of the rules module that ran the match.
     pub rules_hash: String,
@@ -43,7 +46,7 @@ pub struct Match {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct MatchPlayer {
     pub seat: Seat,
-    /// As it was when the match started.
+    /// As it was when the player was seated.
     pub name: String,
 }
 

@@ -11,6 +11,8 @@ use crate::token::TokenHash;
 pub struct Guest {
     pub id: Uuid,
     pub name: String,
+    /// How the other members of an arena know the guest: 64 hex digits.
+    pub actor: String,
 }
 
 /// A guest who has just shown their token.
@@ -22,16 +24,16 @@ pub struct Visit {
 
 impl Store {
     pub async fn create_guest(&self, token_hash: TokenHash, name: String) -> Result<Guest> {
-        let sql = "INSERT INTO guests (token_hash, name) VALUES ($1, $2) RETURNING id";
+        let sql = "INSERT INTO guests (token_hash, name) VALUES ($1, $2) RETURNING id, actor(id)";
         let row = self.query_one(sql, &[&&token_hash.0[..], &name]).await?;
-        Ok(Guest { id: row.get(0), name })
+        Ok(Guest { id: row.get(0), name, actor: row.get(1) })
     }
 
     /// Finds a token's guest, and marks them present.
     pub async fn visit(&self, token_hash: TokenHash) -> Result<Option<Visit>> {
-        let sql = "SELECT id, name, was_away FROM visit($1)";
+        let sql = "SELECT id, name, was_away, actor(id) FROM visit($1)";
         Ok(self.query_opt(sql, &[&&token_hash.0[..]]).await?.map(|row| Visit {
-            guest: Guest { id: row.get(0), name: row.get(1) },
+            guest: Guest { id: row.get(0), name: row.get(1), actor: row.get(3) },
             token_hash,
             was_away: row.get(2),
         }))

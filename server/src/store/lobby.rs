@@ -31,9 +31,15 @@ impl Store {
         self.open("SELECT rematch($1, $7, ($2, $3, $4, $5, $6))", guest, terms, &[&room]).await
     }
 
-    async fn open(&self, sql: &str, guest: Uuid, terms: &Terms, rest: Params<'_>) -> Result<Uuid> {
+    pub(super) async fn open(
+        &self,
+        sql: &str,
+        guest: Uuid,
+        terms: &Terms,
+        rest: Params<'_>,
+    ) -> Result<Uuid> {
         let Terms { game, rooms_max, address } = terms;
-        let (capacity, rooms_max): (i16, i32) = (cast(game.seats), cast(*rooms_max));
+        let (capacity, rooms_max): (i16, i32) = (cast(game.capacity), cast(*rooms_max));
         let first: Params = &[&guest, &game.name, &capacity, &game.rules_hash, &rooms_max, address];
         Ok(self.query_one(sql, &[first, rest].concat()).await?.get(0))
     }
@@ -54,9 +60,9 @@ impl Store {
         self.query(sql, params).await.map(drop)
     }
 
-    /// Returns true, having changed nothing, if the room is in play.
+    /// Returns true, having changed nothing, for a duel in play.
     pub async fn leave_unless_playing(&self, guest: Uuid, room: Uuid) -> Result<bool> {
-        Ok(self.query_one("SELECT leave_room($1, $2) = 'playing'", &[&guest, &room]).await?.get(0))
+        Ok(self.query_one("SELECT leave_room($1, $2)", &[&guest, &room]).await?.get(0))
     }
 
     /// Pairs a guest who is back in the queue, without waiting for the next sweep.

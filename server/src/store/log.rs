@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use ringside_room::Append;
+use ringside_room::{Append, Seated};
 use tokio_postgres::types::Json;
 use uuid::Uuid;
 
@@ -40,15 +40,15 @@ const APPEND: &str = "
     WITH advanced AS (
         UPDATE live_matches l SET tick = due.tick, absences = due.absences
         FROM unnest($1::uuid[], $2::integer[], $3::integer[], $4::integer[], $5::bytea[],
-                    $6::text[], $7::json[])
-            AS due (match_id, epoch, from_tick, tick, checkpoint, events, absences)
+                    $6::text[], $7::json[], $8::json[])
+            AS due (match_id, epoch, from_tick, tick, checkpoint, events, absences, seated)
         WHERE l.match_id = due.match_id AND l.epoch = due.epoch AND l.tick = due.from_tick
-        RETURNING due.match_id, due.from_tick, due.tick, due.checkpoint, due.events
+        RETURNING due.match_id, due.from_tick, due.tick, due.checkpoint, due.events, due.seated
     ), logged AS (
         INSERT INTO match_log
         SELECT match_id, tick, checkpoint, events::json FROM advanced WHERE tick > from_tick
     )
-    SELECT coalesce(array_agg(match_id), '{}') FROM advanced";
+    SELECT coalesce(array_agg(match_id), '{}'), count(seat_players(match_id, seated)) FROM advanced";
 
 const ALREADY_APPENDED: &str = "
     SELECT coalesce(array_agg(match_id), '{}')
@@ -62,9 +62,7 @@ impl Store {
             fence: Fence { match_id, epoch: row.get(0) },
             checkpoint: row.get(1),
             setup_left: Duration::from_secs_f64(row.get(2)),
-            token_hashes: (row.get::<_, Vec<&[u8]>>(3).into_iter())
-                .map(|hash| TokenHash(hash.try_into().expect("the schema checks the length")))
-                .collect(),
+            token_hashes: TokenHash::from_column(row.get(3)),
         }))
     }
 
@@ -84,9 +82,10 @@ impl Store {
         let checkpoints = column(batch, |_, append| &append.checkpoint);
         let events = column(batch, |_, append| &append.events);
         let absences = column(batch, |_, append| Json(&append.absences));
+        let seated = column(batch, |_, append| seated(append));
 
         let params: Params =
-            &[&ids, &epochs, &from_ticks, &ticks, &checkpoints, &events, &absences];
+            &[&ids, &epochs, &from_ticks, &ticks, &checkpoints, &events, &absences, &seated];
         let mut held: Vec<Uuid> = self.query_one(APPEND, params).await?.get(0);
         if held.len() < batch.len() {
             let row = self.query_one(ALREADY_APPENDED, &[&ids, &epochs, &ticks]).await?;
@@ -94,4 +93,9 @@ impl Store {
         }
         Ok(held.into_iter().collect())
     }
+}
+
+/// The argument of `seat_players`, which is not called with a null.
+pub(super) fn seated(append: &Append) -> Option<Json<&[Seated]>> {
+    (!append.seated.is_empty()).then_some(Json(&append.seated))
 }

@@ -1,6 +1,7 @@
 //! All of Ringside's SQL. This file holds the connections and their deadlines.
 
 mod archive;
+mod arenas;
 mod changes;
 mod error;
 mod guests;
@@ -19,13 +20,16 @@ mod sealed_log;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use arenas::{ListedRoom, Membership};
 pub use changes::Changes;
 use deadpool_postgres::{Client, GenericClient, Hook, HookError, Manager, Pool};
 pub use error::{Refusal, StoreError};
 pub use guests::{Guest, Visit};
 pub use lobby::Terms;
 pub use log::{Claim, Fence};
+pub use nodes::Abandoned;
 pub use private_postgres::{PrivatePostgres, SocketFolder};
+pub use receipts::MatchKey;
 pub use retention::Removed;
 pub use seal::{Ending, Notary};
 use tokio::time::timeout;

@@ -6,6 +6,13 @@ use uuid::Uuid;
 
 use super::{Ending, Fence, Result, Store};
 
+pub struct Abandoned {
+    pub room: Uuid,
+    /// Whether it was a dead node's.
+    pub is_orphan: bool,
+    pub ending: Ending,
+}
+
 const RENEW: &str = "
     INSERT INTO nodes VALUES ($1, now() + interval '6 seconds')
     ON CONFLICT (id) DO UPDATE SET lease_until = excluded.lease_until";
@@ -17,9 +24,8 @@ const REAP: &str = "
         AND reopened_at < now() - interval '6 seconds' AND swept_at > now() - interval '3 seconds'";
 
 const ABANDONED: &str = "
-    SELECT match_id, epoch, (SELECT rules_hash FROM matches WHERE id = match_id),
-        closing, coalesce(owner, $1) <> $1 AS orphaned
-    FROM live_matches
+    SELECT match_id, epoch, rules_hash, room_id, closing, coalesce(owner, $1) <> $1 AS orphaned
+    FROM live_matches, LATERAL (SELECT rules_hash, room_id FROM matches WHERE id = match_id LIMIT 1) m
     WHERE CASE WHEN coalesce(owner, $1) = $1 THEN closing OR (tick = 0 AND connect_by < now())
         ELSE owner NOT IN (SELECT id FROM nodes) END";
 
@@ -35,14 +41,14 @@ impl Store {
 
     /// The endings due to dead nodes' matches, and to those of `node`'s or nobody's that the
     /// operator has closed or that did not begin in time. A match being hosted knows better.
-    pub async fn abandoned_matches(&self, node: Uuid) -> Result<Vec<Ending>> {
+    pub async fn abandoned_matches(&self, node: Uuid) -> Result<Vec<Abandoned>> {
         self.query(REAP, &[&node]).await?;
         Ok(self.query(ABANDONED, &[&node]).await?.iter().map(void).collect())
     }
 }
 
-fn void(row: &Row) -> Ending {
-    Ending {
+fn void(row: &Row) -> Abandoned {
+    let ending = Ending {
         fence: Fence { match_id: row.get(0), epoch: row.get(1) },
         rules_hash: row.get(2),
         last: None,
@@ -51,5 +57,6 @@ fn void(row: &Row) -> Ending {
             (false, true) => VoidReason::ServerRestart,
             (false, false) => VoidReason::SetupFailed,
         }),
-    }
+    };
+    Abandoned { room: row.get("room_id"), is_orphan: row.get("orphaned"), ending }
 }

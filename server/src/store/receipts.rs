@@ -5,6 +5,7 @@ use std::{fmt, str::FromStr};
 use chrono::{DateTime, Utc};
 use ringside_engine::Tick;
 use ringside_engine::abi::Start;
+use ringside_room::wire::Hosting;
 use serde_json::value::RawValue;
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
@@ -13,31 +14,27 @@ use uuid::Uuid;
 use super::{Params, Refusal, Result, Store, StoreError, cast, sealed_log};
 use crate::record::{EventLog, Replay};
 
-const RECEIPT: &str = "SELECT document FROM visible_rooms WHERE guest_id = $1 AND id = $2";
-
 // Each read is one statement, so that it sees a match whole or not at all.
+const RECEIPT: &str = "SELECT document FROM visible_match($1, $2, $3)";
+
 const REPLAY: &str = "
-    SELECT v.document::text, m.initial::text, tick_gaps, seats, seq_gaps, input_indexes, inputs
-    FROM visible_rooms v
-    LEFT JOIN matches m ON m.id = v.match_id
-    LEFT JOIN sealed_logs s ON s.match_id = v.match_id
-    WHERE v.guest_id = $1 AND v.id = $2";
+    SELECT document::text, initial::text, tick_gaps, seats, seq_gaps, input_indexes, inputs
+    FROM visible_match($1, $2, $3) LEFT JOIN sealed_logs USING (match_id)";
 
 const STATE: &str = "
     SELECT v.rules_hash, coalesce((v.document->>'ticks')::integer, l.tick) AS ticks,
         tick_gaps, seats, seq_gaps, input_indexes, inputs, nearest.tick, nearest.checkpoint,
         (SELECT events::text FROM match_log WHERE match_id = l.match_id AND tick > nearest.tick
          ORDER BY tick LIMIT 1) AS live_events
-    FROM visible_rooms v
+    FROM visible_match($1, $2, $3) v
     LEFT JOIN live_matches l ON l.match_id = v.match_id
     LEFT JOIN sealed_logs s ON s.match_id = v.match_id
-    LEFT JOIN LATERAL (
-        SELECT tick, checkpoint FROM match_log WHERE match_id = l.match_id AND tick <= $3::bigint
+    CROSS JOIN LATERAL (
+        SELECT tick, checkpoint FROM match_log WHERE match_id = l.match_id AND tick <= $4::bigint
         UNION ALL
-        SELECT * FROM unnest(s.checkpoint_ticks, s.checkpoints) AS kept (tick) WHERE tick <= $3
+        SELECT * FROM unnest(s.checkpoint_ticks, s.checkpoints) AS kept (tick) WHERE tick <= $4
         ORDER BY tick DESC LIMIT 1
-    ) nearest ON true
-    WHERE v.guest_id = $1 AND v.id = $2";
+    ) nearest";
 
 const HISTORY: &str = "
     SELECT document, started_at, match_id FROM visible_matches
@@ -47,10 +44,10 @@ const HISTORY: &str = "
 
 /// The lock keeps retention from deleting the receipt between the look and the insert.
 const FEEDBACK: &str = "
-    WITH own AS (SELECT match_id, seat, document FROM visible_rooms WHERE guest_id = $1 AND id = $2),
+    WITH own AS (SELECT match_id, seat, document FROM visible_match($1, $2, $3)),
     written AS (
         INSERT INTO feedback (match_id, seat, text, social)
-        SELECT match_id, seat, $3, $4 FROM own JOIN receipts r USING (match_id) FOR KEY SHARE OF r
+        SELECT match_id, seat, $4, $5 FROM own JOIN receipts r USING (match_id) FOR KEY SHARE OF r
         ON CONFLICT (match_id, seat)
         DO UPDATE SET text = excluded.text, social = excluded.social, written_at = now()
     )
@@ -63,25 +60,30 @@ pub struct HistoryCursor {
     match_id: Uuid,
 }
 
+/// How a guest names one of their matches.
+#[derive(Clone, Copy)]
+pub struct MatchKey {
+    pub guest: Uuid,
+    pub room: Uuid,
+    /// By default the last that has ended.
+    pub round: Option<u32>,
+}
+
 impl Store {
-    pub async fn receipt(&self, guest: Uuid, room: Uuid) -> Result<Box<RawValue>> {
-        let row = self.query_opt(RECEIPT, &[&guest, &room]).await?;
-        let document: Option<Json<_>> = row.ok_or_else(StoreError::no_such_room)?.get(0);
+    pub async fn receipt(&self, key: MatchKey) -> Result<Box<RawValue>> {
+        let document: Option<Json<_>> = self.read_match(RECEIPT, key, &[]).await?.get(0);
         Ok(document.ok_or_else(not_ended)?.0)
     }
 
     /// The replay, as JSON.
-    pub async fn replay(&self, guest: Uuid, room: Uuid) -> Result<String> {
-        let row = self.query_opt(REPLAY, &[&guest, &room]).await?;
-        read_replay(&row.ok_or_else(StoreError::no_such_room)?)
+    pub async fn replay(&self, key: MatchKey) -> Result<String> {
+        read_replay(&self.read_match(REPLAY, key, &[]).await?)
     }
 
     /// The state after `tick` ticks, from the nearest checkpoint and the events since.
-    pub async fn state_at(&self, guest: Uuid, room: Uuid, tick: Tick) -> Result<Box<RawValue>> {
-        let row = self.query_opt(STATE, &[&guest, &room, &i64::from(tick)]).await?;
-        let row = row.ok_or_else(StoreError::no_such_room)?;
-        let ticks: Option<i32> = row.get("ticks");
-        let ticks = ticks.ok_or_else(|| Refusal::WrongStatus.because("the room has no match"))?;
+    pub async fn state_at(&self, key: MatchKey, tick: Tick) -> Result<Box<RawValue>> {
+        let row = self.read_match(STATE, key, &[&i64::from(tick)]).await?;
+        let ticks: i32 = row.get("ticks");
         if tick > cast(ticks) {
             return Err(Refusal::Invalid.because(format!("tick must be from 0 to {ticks}")));
         }
@@ -116,16 +118,25 @@ impl Store {
     }
 
     /// A player has one piece of feedback per match; a later one replaces it.
-    pub async fn save_feedback(
-        &self,
-        guest: Uuid,
-        room: Uuid,
-        text: &str,
-        social: bool,
-    ) -> Result<()> {
-        let row = self.query_opt(FEEDBACK, &[&guest, &room, &text, &social]).await?;
-        let row = row.ok_or_else(StoreError::no_such_room)?;
+    pub async fn save_feedback(&self, key: MatchKey, text: &str, social: bool) -> Result<()> {
+        let row = self.read_match(FEEDBACK, key, &[&text, &social]).await?;
         row.get::<_, Option<&str>>(0).map(drop).ok_or_else(not_ended)
+    }
+
+    /// Runs a statement on `visible_match($1, $2, $3)`, and says why when there is none.
+    async fn read_match(&self, sql: &str, key: MatchKey, rest: Params<'_>) -> Result<Row> {
+        let first: Params = &[&key.guest, &key.room, &key.round.map(i64::from)];
+        if let Some(row) = self.query_opt(sql, &[first, rest].concat()).await? {
+            return Ok(row);
+        }
+        let arena = self.room(key.guest, key.room).await?.arena;
+        Err(match (arena.map(|arena| arena.host), key.round) {
+            (Some(Hosting::Peer), _) => {
+                Refusal::NotFound.because("a peer-hosted arena stores no match")
+            }
+            (_, Some(_)) => Refusal::NotFound.because("you have no such round in this room"),
+            (_, None) => not_ended(),
+        })
     }
 }
 

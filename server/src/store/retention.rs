@@ -38,16 +38,19 @@ const MATCHES: &str = "
     )
     SELECT (SELECT count(*) FROM gone), (SELECT count(*) FROM emptied)";
 
-const CANCELLED_ROOMS: &str = "
+/// This and the next start after the last row deleted, so those that stay are passed over once.
+const MATCHLESS_ROOMS: &str = "
     WITH gone AS (
         DELETE FROM rooms WHERE id = ANY (ARRAY(
-            SELECT id FROM rooms WHERE status = 'cancelled' LIMIT $1 FOR UPDATE SKIP LOCKED
+            SELECT id FROM rooms r
+            WHERE (status = 'cancelled' OR (status IN ('finished', 'void') AND kind = 'arena'))
+                AND id > $2 AND NOT EXISTS (SELECT FROM matches WHERE room_id = r.id)
+            ORDER BY id LIMIT $1 FOR UPDATE SKIP LOCKED
         ))
         RETURNING id
     )
-    SELECT count(*) FROM gone";
+    SELECT count(*) OVER (), id FROM gone ORDER BY id DESC LIMIT 1";
 
-/// Starts after the last guest deleted, so that those who stay are passed over only once.
 const GUESTS: &str = "
     WITH gone AS (
         DELETE FROM guests WHERE id = ANY (ARRAY(
@@ -66,9 +69,13 @@ const COUNT: &str = "
         (SELECT count(*) FROM rooms r
          WHERE id IN (
             SELECT room_id FROM matches JOIN expired_matches ON match_id = id
-            UNION SELECT id FROM rooms WHERE status = 'cancelled'
+            UNION SELECT id FROM rooms
+            WHERE status = 'cancelled' OR (status IN ('finished', 'void') AND kind = 'arena')
          ) AND status NOT IN ('waiting', 'playing')
-            AND NOT EXISTS (SELECT FROM visible_matches WHERE room_id = r.id)),
+            AND NOT EXISTS (
+                SELECT FROM matches m WHERE room_id = r.id
+                    AND NOT EXISTS (SELECT FROM expired_matches WHERE match_id = m.id)
+            )),
         (SELECT count(*) FROM idle_guests g
          WHERE NOT EXISTS (SELECT FROM seats WHERE guest_id = g.id AND active)
             AND NOT EXISTS (SELECT FROM visible_matches WHERE guest_id = g.id))";
@@ -80,8 +87,10 @@ impl Store {
             removed.matches += row.get::<_, i64>(0);
             removed.rooms += row.get::<_, i64>(1);
         }
-        while let Some(row) = self.batch(CANCELLED_ROOMS, &[&BATCH_ROWS]).await? {
+        let mut room = Uuid::nil();
+        while let Some(row) = self.batch(MATCHLESS_ROOMS, &[&BATCH_ROWS, &room]).await? {
             removed.rooms += row.get::<_, i64>(0);
+            room = row.get(1);
         }
         let (mut day, mut guest) = (None::<NaiveDate>, Uuid::nil());
         while let Some(row) = self.batch(GUESTS, &[&BATCH_ROWS, &day, &guest]).await? {

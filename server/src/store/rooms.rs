@@ -1,7 +1,7 @@
 //! Reads a room as one of its guests may see it.
 
-use ringside_engine::MatchResult;
 use ringside_engine::abi::Start;
+use ringside_engine::{MatchResult, VoidReason};
 use ringside_room::wire::{Kind, Player, Room, Status};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -11,20 +11,33 @@ use uuid::Uuid;
 
 use super::{Result, Store, StoreError, cast};
 
-macro_rules! select_room_where {
-    ($condition:literal) => {
+/// Takes the room's id as an expression.
+macro_rules! select_room {
+    ($id:literal) => {
         concat!(
-            "SELECT v.id, v.version, v.game, to_json(v.kind) AS kind, to_json(v.status) AS status,
-                v.seat, v.invite, v.rules_hash, v.document,
-                (extract(epoch FROM v.deadline - now()) * 1000)::integer AS expires_in_ms,
+            "SELECT r.id, r.version, r.game, to_json(r.kind) AS kind, to_json(r.status) AS status,
+                v.seat, r.invite, r.rules_hash, m.document,
+                (extract(epoch FROM r.deadline - now()) * 1000)::integer AS expires_in_ms,
                 (SELECT json_agg(p ORDER BY p.seat)
-                 FROM (SELECT seat, name, ready FROM seats WHERE room_id = v.id) p) AS players,
-                (SELECT checkpoint FROM match_log WHERE match_id = v.match_id AND v.document IS NULL
+                 FROM (SELECT seat, name, ready FROM seats WHERE room_id = r.id) p) AS players,
+                (SELECT checkpoint FROM match_log WHERE match_id = m.match_id AND m.document IS NULL
                  ORDER BY tick DESC LIMIT 1) AS checkpoint,
-                EXISTS (SELECT FROM rooms WHERE rematch_of = v.id AND status = 'waiting'
-                        AND opened_by <> v.guest_id) AS rematch_offered
-            FROM visible_rooms v WHERE v.guest_id = $1 AND ",
-            $condition
+                EXISTS (SELECT FROM rooms WHERE rematch_of = r.id AND status = 'waiting'
+                        AND opened_by <> $1) AS rematch_offered,
+                (SELECT json_build_object(
+                    'title', title, 'host', host, 'hostActor', host_actor, 'capacity', capacity,
+                    'peers', ARRAY(
+                        SELECT actor(guest_id) FROM seats WHERE room_id = r.id AND active ORDER BY seat
+                    )
+                 ) FROM arenas WHERE id = r.id AND r.kind = 'arena') AS arena
+            FROM rooms r
+            CROSS JOIN visible_room($1, r.id) v
+            LEFT JOIN LATERAL (
+                SELECT match_id, document FROM visible_matches
+                WHERE match_id = r.id AND guest_id = $1 AND r.status <> 'waiting' LIMIT 1
+            ) m ON true
+            WHERE r.id = ",
+            $id
         )
     };
 }
@@ -39,12 +52,13 @@ pub(super) struct Verdict {
 
 impl Store {
     pub async fn room(&self, guest: Uuid, room: Uuid) -> Result<Room> {
-        let row = self.query_opt(select_room_where!("v.id = $2"), &[&guest, &room]).await?;
+        let row = self.query_opt(select_room!("$2"), &[&guest, &room]).await?;
         self.read_room(row.ok_or_else(StoreError::no_such_room)?).await
     }
 
     pub async fn active_room(&self, guest: Uuid) -> Result<Option<Room>> {
-        match self.query_opt(select_room_where!("v.active"), &[&guest]).await? {
+        let sql = select_room!("(SELECT room_id FROM seats WHERE guest_id = $1 AND active)");
+        match self.query_opt(sql, &[&guest]).await? {
             Some(row) => self.read_room(row).await.map(Some),
             None => Ok(None),
         }
@@ -52,21 +66,25 @@ impl Store {
 
     async fn read_room(&self, row: Row) -> Result<Room> {
         let rules_hash: String = row.get("rules_hash");
+        let Json(status) = row.get("status");
         let (state, result) = match (row.get("document"), row.get("checkpoint")) {
             (Some(Json(Verdict { result, final_state })), _) => (Some(final_state), Some(result)),
             (None, Some(checkpoint)) => {
                 let rules = self.rules(&rules_hash).await?;
                 (Some(rules.start(Start::Checkpoint(checkpoint))?.state), None)
             }
-            (None, None) => (None, None),
+            // Only the operator makes an arena void.
+            (None, None) => {
+                (None, (status == Status::Void).then_some(MatchResult::void(VoidReason::Closed)))
+            }
         };
         Ok(Room {
             id: row.get("id"),
             version: row.get("version"),
             game: row.get("game"),
             kind: row.get::<_, Json<Kind>>("kind").0,
-            status: row.get::<_, Json<Status>>("status").0,
-            seat: Some(cast(row.get::<_, i16>("seat"))),
+            status,
+            seat: row.get::<_, Option<i16>>("seat").map(cast),
             players: row.get::<_, Json<Vec<Player>>>("players").0,
             invite: row.get("invite"),
             rules_hash,
@@ -74,6 +92,7 @@ impl Store {
             result,
             expires_in_ms: row.get::<_, Option<i32>>("expires_in_ms").map(|ms| cast(ms.max(0))),
             rematch_offered: row.get("rematch_offered"),
+            arena: row.get::<_, Option<Json<_>>>("arena").map(|arena| arena.0),
         })
     }
 }

@@ -9,10 +9,12 @@ use ringside_engine::{MatchResult, Outcome, Tick, VoidReason};
 use ringside_room::wire::Absence;
 use ringside_room::{Append, Sealed};
 use serde_json::value::RawValue;
+use tokio::task::block_in_place;
 use tokio::time::timeout;
 use tokio_postgres::types::Json;
 use uuid::Uuid;
 
+use super::log::seated;
 use super::rooms::Verdict;
 use super::{Fence, Params, Result, Store, StoreError, cast, query, sealed_log};
 use crate::record::{EventLog, FORMAT, Match, MatchPlayer, Rules, Signer};
@@ -46,9 +48,10 @@ const LIFT_FENCE: &str =
 const TAKE_LOG: &str =
     "DELETE FROM match_log WHERE match_id = $1 RETURNING tick, checkpoint, events::text";
 const HEADER: &str = "
-    SELECT room_id, game, setup, date_trunc('milliseconds', started_at) AS started_at,
+    SELECT room_id, game, setup, CASE WHEN id <> room_id THEN round END AS round,
+        date_trunc('milliseconds', started_at) AS started_at,
         date_trunc('milliseconds', now()) AS ended_at,
-        (SELECT json_agg(p ORDER BY p.seat)
+        (SELECT coalesce(json_agg(p ORDER BY p.seat), '[]')
          FROM (SELECT seat, name FROM match_players WHERE match_id = $1) p) AS players
     FROM matches WHERE id = $1";
 const STORED: &str = "
@@ -102,13 +105,19 @@ async fn seal(client: &mut Client, ending: &Ending, rules: &Rules, notary: &Nota
             let Append { tick, checkpoint, events, .. } = last;
             stretches.push(Stretch { tick: *tick, checkpoint, events });
             absences.clone_from(&last.absences);
+            if let Some(seated) = seated(last) {
+                query(&transaction, "SELECT seat_players($1, $2)", &[&match_id, &seated]).await?;
+            }
         }
         // The log has lost commits, as after a restore, so it cannot show how the result came about.
         Some(_) => result = MatchResult::void(VoidReason::InternalError),
         None => {}
     }
     let end = stretches.last().ok_or_else(|| StoreError::Data("the log is empty".to_owned()))?;
-    let log = EventLog::from_appends(stretches.iter().map(|stretch| stretch.events))?;
+    // A long round has enough events to hold up other requests.
+    let appends = stretches.iter().map(|stretch| stretch.events);
+    let (inputs_hash, log) =
+        block_in_place(|| EventLog::from_appends(appends).map(|log| (log.hash(), log)))?;
 
     let header = query(&transaction, HEADER, &[&match_id]).await?.remove(0);
     let ended_at: DateTime<Utc> = header.get("ended_at");
@@ -116,6 +125,7 @@ async fn seal(client: &mut Client, ending: &Ending, rules: &Rules, notary: &Nota
         format: FORMAT,
         id: match_id,
         room: header.get("room_id"),
+        round: header.get::<_, Option<i32>>("round").map(cast),
         game: header.get("game"),
         rules_hash: ending.rules_hash.clone(),
         setup: header.get::<_, Json<Box<RawValue>>>("setup").0,
@@ -124,7 +134,7 @@ async fn seal(client: &mut Client, ending: &Ending, rules: &Rules, notary: &Nota
         result,
         ticks: end.tick,
         final_state: rules.start(Start::Checkpoint(end.checkpoint.to_vec()))?.state,
-        inputs_hash: log.hash(),
+        inputs_hash,
         started_at: header.get("started_at"),
         ended_at,
         expires_at: ended_at + notary.retention,
@@ -137,7 +147,10 @@ async fn seal(client: &mut Client, ending: &Ending, rules: &Rules, notary: &Nota
     let kept = stretches.iter().step_by(CHECKPOINT_SPACING);
     sealed_log::insert(&transaction, match_id, &log, kept.map(|s| (s.tick, s.checkpoint)).unzip())
         .await?;
-    end_room(&transaction, receipt.room, receipt.result.outcome).await?;
+    // An arena goes on to its next round.
+    if receipt.round.is_none() {
+        end_room(&transaction, receipt.room, receipt.result.outcome).await?;
+    }
     Ok(transaction.commit().await?)
 }
 

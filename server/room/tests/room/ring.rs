@@ -64,6 +64,7 @@ impl Ring {
             result: None,
             expires_in_ms: None,
             rematch_offered: false,
+            arena: None,
         };
         let checkpoint = Simulation::<Rigged>::new(&Setup {}).checkpoint();
         let opening = Opening { room, checkpoint, setup_left: Duration::from_secs(15) };
