@@ -21,6 +21,12 @@ CREATE TABLE lobby_clock (
 );
 INSERT INTO lobby_clock VALUES (now(), '-infinity');
 
+-- The time to judge a deadline by: it stands still from an outage until the sweep that makes up for it.
+CREATE FUNCTION lobby_time() RETURNS timestamptz LANGUAGE sql STABLE RETURN (
+    SELECT CASE WHEN swept_at < now() - interval '3 seconds' THEN swept_at ELSE now() END
+    FROM lobby_clock
+);
+
 CREATE FUNCTION lock_lobby() RETURNS void
 LANGUAGE sql RETURN pg_advisory_xact_lock(hashtext('ringside'), hashtext('lobby'));
 
@@ -303,8 +309,8 @@ DECLARE
     lapsed uuid[];
 BEGIN
     PERFORM lock_lobby();
-    gap := now() - (SELECT swept_at FROM lobby_clock);
-    IF gap > interval '3 seconds' THEN
+    gap := now() - lobby_time();
+    IF gap > interval '0' THEN
         -- An outage is nobody's lateness. A long one still must not keep invitations open for days.
         gap := least(gap, interval '1 minute');
         UPDATE rooms SET deadline = deadline + gap WHERE status = 'waiting';

@@ -78,8 +78,9 @@ impl Members {
 /// After a fault of this node's the arena itself goes on, so its members are to come back.
 fn farewell(reason: VoidReason) -> Close {
     match reason {
-        VoidReason::ServerRestart => CloseCode::Restarting.because("the server is restarting"),
-        VoidReason::InternalError => CloseCode::InternalError.because("the arena is restarting"),
+        VoidReason::ServerRestart | VoidReason::InternalError => {
+            CloseCode::Restarting.because("the arena is restarting")
+        }
         _ => CloseCode::MatchOver.because("the arena has ended"),
     }
 }

@@ -6,6 +6,7 @@ use hyper::Method;
 use ringside_room::wire::{Hosting, Room, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tokio::time::timeout;
 use uuid::Uuid;
 
@@ -91,12 +92,16 @@ async fn create_room(mut call: Call<Visit, NewRoom>) -> Answered<Created<InRoom>
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(extend("oneOf" = [{ "required": ["invite"] }, { "required": ["room"] }]))]
+#[schemars(extend("oneOf" = [only("invite", "room"), only("room", "invite")]))]
 struct Destination {
     /// The `invite` of a private room.
     invite: Option<String>,
     /// The id of an arena.
     room: Option<String>,
+}
+
+fn only(given: &str, other: &str) -> Value {
+    json!({ "required": [given], "properties": { given: { "type": "string" }, other: { "type": "null" } } })
 }
 
 async fn join(call: Call<Visit, Destination>) -> Answered<Json<InRoom>> {

@@ -17,6 +17,8 @@ const MESSAGE_BYTES_MAX: usize = 2 * FRAME_BYTES_MAX;
 const READ_BUFFER_BYTES: usize = 512;
 /// Left to grow, the kernel's buffer would queue minutes of snapshots for a client that stalls.
 const SEND_BUFFER_BYTES: usize = 8 * 1024;
+/// Holds the one frame that is waiting for the kernel, and bounds the pongs owed to such a client.
+const BACKLOG_BYTES_MAX: usize = 32 * 1024;
 /// What is not read in a turn waits in the kernel, so a flood slows only its sender.
 const TURN_BYTES_MAX: usize = 8 * 1024;
 const TURN_MESSAGES_MAX: u32 = 64;
@@ -50,6 +52,7 @@ impl Socket {
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER_BYTES)
             .write_buffer_size(0)
+            .max_write_buffer_size(BACKLOG_BYTES_MAX)
             .max_frame_size(Some(MESSAGE_BYTES_MAX))
             .max_message_size(Some(MESSAGE_BYTES_MAX));
         let wire = Wire { stream, bytes_left: 0 };
@@ -122,7 +125,10 @@ impl Socket {
 }
 
 fn would_block(outcome: tungstenite::Result<()>) -> bool {
-    matches!(outcome, Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock)
+    match outcome {
+        Err(Error::Io(error)) => error.kind() == ErrorKind::WouldBlock,
+        outcome => matches!(outcome, Err(Error::WriteBufferFull(_))),
+    }
 }
 
 impl AsRawFd for Socket {

@@ -31,7 +31,7 @@ const CLAIM: &str = "
     WHERE match_id = $1 AND tick = 0 AND coalesce(owner, $2) = $2
     RETURNING epoch,
         (SELECT checkpoint FROM match_log WHERE match_id = $1 AND tick = 0),
-        greatest(extract(epoch FROM connect_by - now()), 0)::float8,
+        greatest(extract(epoch FROM least(connect_by - lobby_time(), interval '15 seconds')), 0)::float8,
         ARRAY(SELECT g.token_hash FROM match_players p JOIN guests g ON g.id = p.guest_id
               WHERE p.match_id = $1 ORDER BY p.seat)";
 

@@ -45,10 +45,10 @@ type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 const DEADLINE: Duration = Duration::from_millis(2800);
 /// Every hot query is by key. The planner must not cache a scan that it chose while a table was
 /// nearly empty, nor compile a query for the cost that this setting puts on a tiny table's scan.
-/// A client that has gone quiet must not hold its locks.
+/// A client that has gone quiet must not hold its locks, nor one that has gone wait for others'.
 const SESSION: &str = "SET enable_seqscan = off; SET jit = off; \
     SET default_transaction_isolation = 'read committed'; \
-    SET idle_in_transaction_session_timeout = '5s'";
+    SET idle_in_transaction_session_timeout = '5s'; SET client_connection_check_interval = '1s'";
 
 #[derive(Clone)]
 pub struct Store {

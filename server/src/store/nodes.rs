@@ -21,12 +21,12 @@ const RENEW: &str = "
 const REAP: &str = "
     DELETE FROM nodes USING lobby_clock
     WHERE id <> $1 AND lease_until < now()
-        AND reopened_at < now() - interval '6 seconds' AND swept_at > now() - interval '3 seconds'";
+        AND reopened_at < now() - interval '6 seconds' AND lobby_time() = now()";
 
 const ABANDONED: &str = "
     SELECT match_id, epoch, rules_hash, room_id, closing, coalesce(owner, $1) <> $1 AS orphaned
     FROM live_matches, LATERAL (SELECT rules_hash, room_id FROM matches WHERE id = match_id LIMIT 1) m
-    WHERE CASE WHEN coalesce(owner, $1) = $1 THEN closing OR (tick = 0 AND connect_by < now())
+    WHERE CASE WHEN coalesce(owner, $1) = $1 THEN closing OR (tick = 0 AND connect_by < lobby_time())
         ELSE owner NOT IN (SELECT id FROM nodes) END";
 
 impl Store {

@@ -191,6 +191,7 @@ impl Ring {
     /// Commits the write in flight.
     pub fn commit(&mut self) {
         match self.in_flight.take().expect("a write is in flight") {
+            Write::Begin(_) => panic!("a duel's match has begun before its room opens"),
             Write::Append(append) => {
                 self.log.push(append);
                 self.room.handle_appended(true);
