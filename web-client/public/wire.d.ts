@@ -29,12 +29,16 @@ export type Wire =
   | Guard
   | Guest
   | History
+  | Hosting
+  | IceServer
+  | IceServers
   | Impact
   | InRoom
   | Key
   | Keys
   | Kind
   | Landing
+  | ListedRoom
   | Match
   | MatchPlayer
   | MatchResult
@@ -50,6 +54,7 @@ export type Wire =
   | Receipt
   | Replay
   | Room
+  | RoomList
   | Signature
   | Snapshot
   | StateAtTick
@@ -87,7 +92,11 @@ export type Guard = 'none' | 'high' | 'low';
 export type Strike = 'jab' | 'cross' | 'hook' | 'uppercut';
 export type Landing = 'landed' | 'blocked' | 'slipped' | 'missed';
 export type Phase = 'countdown' | 'fight' | 'break' | 'over';
-export type Kind = 'queue' | 'invitation' | 'rematch';
+/**
+ * Where an arena's game runs.
+ */
+export type Hosting = 'peer' | 'server';
+export type Kind = 'queue' | 'invitation' | 'rematch' | 'arena';
 export type Status = 'waiting' | 'playing' | 'finished' | 'void' | 'cancelled';
 
 /**
@@ -628,6 +637,10 @@ export interface Punch {
   strike: Strike;
 }
 export interface Guest {
+  /**
+   * How the other members of an arena know the guest: 64 hex digits.
+   */
+  actor: string;
   id: string;
   name: string;
 }
@@ -660,6 +673,10 @@ export interface Match {
    */
   room: string;
   /**
+   * In an arena, which of the room's matches this is, from 1.
+   */
+  round?: number | null;
+  /**
    * The SHA-256 of the rules module that ran the match.
    */
   rulesHash: string;
@@ -673,7 +690,7 @@ export interface Match {
 }
 export interface MatchPlayer {
   /**
-   * As it was when the match started.
+   * As it was when the player was seated.
    */
   name: string;
   seat: number;
@@ -705,6 +722,17 @@ export interface Signature {
    */
   value: string;
 }
+/**
+ * As `RTCPeerConnection` takes it.
+ */
+export interface IceServer {
+  credential?: string;
+  urls: string;
+  username?: string;
+}
+export interface IceServers {
+  iceServers: IceServer[];
+}
 export interface InRoom {
   room: Room;
 }
@@ -712,17 +740,27 @@ export interface InRoom {
  * A room as one of its guests sees it.
  */
 export interface Room {
+  capacity?: number;
   /**
    * Time left to be Ready, or until the invitation ends.
    */
   expiresInMs?: number | null;
   game: string;
+  host?: Hosting;
+  /**
+   * The member whose tab runs the game; null when the server does.
+   */
+  hostActor?: string | null;
   id: string;
   /**
    * The code that admits a friend.
    */
   invite?: string | null;
   kind: Kind;
+  /**
+   * The members' actors.
+   */
+  peers?: string[];
   players: Player[];
   /**
    * Whether the opponent is waiting in a rematch of this room.
@@ -742,6 +780,7 @@ export interface Room {
    */
   state: unknown;
   status: Status;
+  title?: string;
   /**
    * Rises with each change but those to `state`. No two rooms share a version.
    */
@@ -764,6 +803,20 @@ export interface Key {
 }
 export interface Keys {
   keys: Key[];
+}
+/**
+ * An arena as anyone may see it.
+ */
+export interface ListedRoom {
+  capacity: number;
+  host: Hosting;
+  /**
+   * Null when the server hosts.
+   */
+  hostActor: string | null;
+  id: string;
+  occupancy: number;
+  title: string;
 }
 export interface Me {
   guest: Guest;
@@ -808,6 +861,13 @@ export interface Replay {
    */
   inputs: Event[];
   match: Match;
+}
+export interface RoomList {
+  /**
+   * Without one, peers can usually link only within one network.
+   */
+  hasIceServer: boolean;
+  rooms: ListedRoom[];
 }
 /**
  * What a seat's socket receives, ten times a second.
