@@ -32,6 +32,7 @@ pub struct Trust {
     /// In lower-case hex.
     pub keys: Vec<String>,
     pub has_named_keys: bool,
+    has_named_rules: bool,
     server: Option<Server>,
     /// By hash, with the reason for each that could not be had.
     rules: HashMap<String, Result<Rules, String>>,
@@ -48,6 +49,7 @@ impl Trust {
         games: Games,
     ) -> Result<Self> {
         let mut rules = HashMap::new();
+        let has_named_rules = !files.is_empty();
         for path in files {
             let context = || format!("cannot use {}", path.display());
             let wasm = std::fs::read(&path).with_context(context)?;
@@ -66,7 +68,7 @@ impl Trust {
                 .with_context(|| format!("{} is not a Ringside server", server.url))?;
             keys.extend(listed.keys.into_iter().map(|key| key.public_key));
         }
-        Ok(Self { keys, has_named_keys, server, rules })
+        Ok(Self { keys, has_named_keys, has_named_rules, server, rules })
     }
 
     pub fn has_keys(&self) -> bool {
@@ -77,8 +79,11 @@ impl Trust {
     pub fn rules(&mut self, hash: &str) -> Result<Rules> {
         ensure!(is_32_bytes_of_hex(hash), "its rulesHash is not a SHA-256");
         let fetch = || {
-            let server =
-                self.server.as_ref().context("give --server, or the module with --rules")?;
+            let server = self.server.as_ref().context(if self.has_named_rules {
+                "no module given with --rules has that SHA-256"
+            } else {
+                "give --server, or the module with --rules"
+            })?;
             let wasm = server.fetch(&format!("rules/{hash}.wasm"))?;
             ensure!(rules_hash(&wasm) == hash, "the server sent another module");
             Ok(Rules::load(&wasm)?)

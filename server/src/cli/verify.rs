@@ -9,6 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use ringside_engine::Outcome;
+use serde_json::Value;
 
 use super::print;
 use super::trust::{Sources, Trust};
@@ -120,10 +121,14 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn summarise(Match { result, players, ticks, .. }: &Match, proof: Proof) -> String {
+/// Names the match, since a true replay of another one holds just as well.
+fn summarise(Match { id, result, players, ticks, .. }: &Match, proof: Proof) -> String {
     let winner = players.iter().find(|player| Some(player.seat) == result.winner);
     let verdict = match (winner, result.outcome) {
-        (Some(winner), _) => format!("seat {} ({:?}) wins", winner.seat, winner.name),
+        (Some(winner), _) => {
+            // `{:?}` would escape the vowel signs of Hindi and Thai.
+            format!("seat {} ({}) wins", winner.seat, Value::from(winner.name.as_str()))
+        }
         (None, Outcome::Draw) => "draw".to_owned(),
         (None, _) => "void".to_owned(),
     };
@@ -131,10 +136,12 @@ fn summarise(Match { result, players, ticks, .. }: &Match, proof: Proof) -> Stri
         Proof::Resimulated => "result re-simulated",
         Proof::Attested => "result only attested",
     };
-    format!("{verdict} ({}) after {ticks} ticks; {proof}", result.reason)
+    format!("{verdict} ({}) after {ticks} ticks of match {id}; {proof}", result.reason)
 }
 
-/// A report quotes the file, which must not be able to add a line or steer the terminal.
+/// A report quotes the file, which must not be able to add a line, steer the terminal or turn the
+/// rest of the line around.
 fn printable(line: &str) -> String {
-    line.replace(char::is_control, "\u{fffd}")
+    let is_layout = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    line.replace(|c: char| c.is_control() || is_layout(c), "\u{fffd}")
 }

@@ -1,7 +1,12 @@
 //! Checks a downloaded replay against its rules and the keys that the checker trusts.
 
+use std::collections::HashSet;
+use std::fmt;
+
 use ringside_engine::abi::Start;
 use ringside_engine::{Event, MatchResult};
+use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -36,7 +41,7 @@ impl Claimed {
         let replay: Replay = serde_json::from_str(text).map_err(|error| match error {
             _ if text.trim().is_empty() => "it is empty".to_owned(),
             error if error.is_eof() => "it is cut short; download it again".to_owned(),
-            error => format!("it is not a replay: {error}"),
+            error => format!("it is not a replay: {}", mistaken_download(text, &error)),
         })?;
         let document = tree("match", replay.receipt)?;
         if let Some(format) = document["format"].as_u64().filter(|&f| f > u64::from(FORMAT)) {
@@ -44,8 +49,11 @@ impl Claimed {
                 "its format, {format}, is newer than this program; upgrade ringside"
             ));
         }
-        if replay.inputs.iter().any(|event| event.input.get().len() > INPUT_BYTES_MAX) {
-            return Err("it is not a replay: an input is over 4 KiB".to_owned());
+        for Event { input, .. } in &replay.inputs {
+            if input.get().len() > INPUT_BYTES_MAX {
+                return Err("it is not a replay: an input is over 4 KiB".to_owned());
+            }
+            parse::<NoRepeatedKey>("an input", input)?;
         }
         Ok(Self {
             receipt: serde_path_to_error::deserialize(&document)
@@ -65,7 +73,9 @@ impl Claimed {
                 faults.push(format!("its signature is by {}, not a trusted key", signature.key));
             }
             Some(signature) if !signature.covers(self.document.clone()) => {
-                faults.push("the signature does not match the receipt".to_owned());
+                let fault = "the signature does not match: \
+                    players, result or another field of match was changed after signing";
+                faults.push(fault.to_owned());
             }
             Some(_) => {}
         }
@@ -109,7 +119,8 @@ impl Claimed {
         let initial = state(&rules.start(Start::Setup(setup))?.state)?;
         faults.extend(difference("initial", &self.initial, &initial));
         let end = rules.replay(Start::Setup(setup), &self.log, *ticks)?;
-        faults.extend(difference("finalState", &self.document["finalState"], &state(&end.state)?));
+        let differs = difference("finalState", &self.document["finalState"], &state(&end.state)?);
+        faults.extend(differs.map(|fault| format!("{fault} after {ticks} ticks")));
 
         let show = |result: &MatchResult| serde_json::to_string(result).expect("it serializes");
         let is_seated = |winner| players.iter().any(|player| player.seat == winner);
@@ -130,12 +141,74 @@ impl Claimed {
     }
 }
 
+/// Recognises what the API's other answers look like, since `curl` saves those just as readily.
+fn mistaken_download(text: &str, error: &serde_json::Error) -> String {
+    let small = Some(text).filter(|text| text.len() <= PART_BYTES_MAX);
+    let json: Value = small.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+    match (json["code"].as_str(), json["detail"].as_str()) {
+        (Some(code), Some(detail)) => format!("it is the server's refusal, {code}: {detail}"),
+        _ if json["match"].is_object() && json.as_object().is_some_and(|all| all.len() == 1) => {
+            "it is only a receipt; download the room's /replay".to_owned()
+        }
+        _ => error.to_string(),
+    }
+}
+
 fn tree(name: &str, json: &RawValue) -> Result<Value, String> {
     if json.get().len() > PART_BYTES_MAX {
         return Err(format!("it is not a replay: {name} is over 1 MiB"));
     }
+    parse::<NoRepeatedKey>(name, json)?;
+    parse(name, json)
+}
+
+fn parse<'a, T: Deserialize<'a>>(name: &str, json: &'a RawValue) -> Result<T, String> {
     serde_json::from_str(json.get())
         .map_err(|error| format!("it is not a replay: in {name}, {error}"))
+}
+
+/// Any JSON in which no object has a key twice. Parsers differ on which of the two they keep, so a
+/// forger could show one value to this program and another to a reader.
+struct NoRepeatedKey;
+
+impl<'de> Deserialize<'de> for NoRepeatedKey {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_any(Self)
+    }
+}
+
+macro_rules! accept {
+    ($($visit:ident($($scalar:ty)?)),*) => {
+        $(fn $visit<E>(self $(, _: $scalar)?) -> Result<Self, E> {
+            Ok(self)
+        })*
+    };
+}
+
+impl<'de> Visitor<'de> for NoRepeatedKey {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("JSON")
+    }
+
+    accept!(visit_unit(), visit_bool(bool), visit_str(&str));
+    accept!(visit_i64(i64), visit_u64(u64), visit_f64(f64));
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self, A::Error> {
+        while items.next_element::<Self>()?.is_some() {}
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<Self, A::Error> {
+        let mut keys = HashSet::new();
+        while let Some((key, Self)) = fields.next_entry::<String, Self>()? {
+            if let Some(key) = keys.replace(key) {
+                return Err(de::Error::custom(format_args!("duplicate field `{key}`")));
+            }
+        }
+        Ok(self)
+    }
 }
 
 /// Names the first place at which two values differ.
