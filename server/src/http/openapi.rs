@@ -23,7 +23,7 @@ pub fn describe(games: Games) -> Value {
     for operation in operations() {
         let (path, method) = (format!("{API_ROOT}{}", operation.path), operation.method.as_str());
         paths[path][method.to_ascii_lowercase()] =
-            describe_one(&operation, &mut inputs, &mut outputs);
+            describe_one(&operation, games, &mut inputs, &mut outputs);
     }
     // What the sockets carry is in no operation, but clients need its types as well.
     outputs.subschema_for::<Snapshot>();
@@ -44,8 +44,16 @@ pub fn describe(games: Games) -> Value {
             "schemas": outputs.take_definitions(true),
             "securitySchemes": { "guest": { "type": "http", "scheme": "bearer" } },
             "responses": {
-                "Problem": {
-                    "description": "A refusal. 429 and 503 come with `Retry-After`.",
+                "Problem": { "description": "A refusal or a failure.", "content": problem },
+                "TryLater": {
+                    "description": "A refusal that will pass.",
+                    "headers": {
+                        "Retry-After": {
+                            "description": "Seconds to wait.",
+                            "required": true,
+                            "schema": { "type": "integer" },
+                        },
+                    },
                     "content": problem,
                 },
             },
@@ -55,6 +63,7 @@ pub fn describe(games: Games) -> Value {
 
 fn describe_one(
     operation: &Operation,
+    games: Games,
     inputs: &mut SchemaGenerator,
     outputs: &mut SchemaGenerator,
 ) -> Value {
@@ -62,18 +71,32 @@ fn describe_one(
     if let Some((media_type, schema)) = (operation.content)(outputs) {
         success["content"] = json!({ media_type: { "schema": schema } });
     }
-    let problem = json!({ "$ref": "#/components/responses/Problem" });
+    let [problem, try_later] = ["Problem", "TryLater"]
+        .map(|name| json!({ "$ref": format!("#/components/responses/{name}") }));
     let mut described = json!({
         "operationId": operation.id,
         "summary": operation.summary,
         "security": if operation.needs_token { json!([{ "guest": [] }]) } else { json!([]) },
-        "responses": { operation.status.as_str(): success, "4XX": problem, "503": problem },
+        "responses": {
+            operation.status.as_str(): success,
+            "4XX": problem,
+            "429": try_later,
+            "500": problem,
+            "503": try_later,
+        },
     });
 
-    let input = (operation.input)(inputs).to_value();
+    let mut input = (operation.input)(inputs).to_value();
+    // Which games there are is known only now, so no type can list them.
+    if let Some(game) = input.pointer_mut("/properties/game") {
+        game["enum"] = games.0.iter().map(|game| game.name).collect();
+    }
     let mut parameters = Vec::new();
     if let Some(name) = operation.path.split(['{', '}']).nth(1) {
-        let schema = json!({ "type": "string" });
+        let schema = match name {
+            "id" => json!({ "type": "string", "format": "uuid" }),
+            _ => json!({ "type": "string" }),
+        };
         parameters.push(json!({ "name": name, "in": "path", "required": true, "schema": schema }));
     }
     if operation.method == Method::GET {
@@ -94,6 +117,10 @@ fn query_parameters(input: &Value) -> impl Iterator<Item = Value> {
         let mut schema = schema.clone();
         if let Some(kind) = schema["type"].get(0).cloned() {
             schema["type"] = kind;
+        }
+        // OpenAPI knows no unsigned formats, so the format alone would not bound the number.
+        if schema["format"] == "uint32" && schema["maximum"].is_null() {
+            schema["maximum"] = u32::MAX.into();
         }
         json!({ "name": name, "in": "query", "required": required, "schema": schema })
     })
