@@ -1,0 +1,65 @@
+//! `verify` with rules modules that are wrong, or that mean harm.
+
+use std::fs;
+
+use sha2::{Digest, Sha256};
+
+use crate::forgery::rehashed;
+use crate::programs::{Report, project, verify};
+use crate::samples::{old_file, old_json};
+
+/// Checks a replay that names this module as its rules.
+async fn check_under(module: &[u8]) -> Report {
+    let mut replay = rehashed(old_json("replay.json"));
+    replay["match"]["rulesHash"] = hex::encode(Sha256::digest(module)).into();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, module).unwrap();
+    verify(replay.to_string(), &["--unsigned", "--rules", file.path().to_str().unwrap()]).await
+}
+
+/// A module with the right exports, and this as the body of `ringside_call`.
+fn module(pages: u32, call: &str) -> Vec<u8> {
+    let text = format!(
+        r#"(module
+            (memory (export "memory") {pages})
+            (func (export "ringside_buffer") (param i32) (result i32) i32.const 0)
+            (func $call (export "ringside_call") (result i32) {call}))"#
+    );
+    wat::parse_str(text).unwrap()
+}
+
+#[tokio::test]
+async fn a_module_is_used_only_for_the_hash_that_names_it() {
+    let replay = fs::read(old_file("replay.json")).unwrap();
+    let check = async |path: &str| {
+        verify(&replay, &["--unsigned", "--rules", project(path).to_str().unwrap()]).await
+    };
+    check("web-client/public/boxing/boxing.wasm").await.says(2, &["no module given with --rules"]);
+    check("LICENSE").await.says(2, &["cannot use", "LICENSE"]);
+    check("missing.wasm").await.says(2, &["cannot use", "missing.wasm"]);
+}
+
+#[tokio::test]
+async fn a_module_that_never_returns_runs_out_of_fuel() {
+    // Dropped constants cost fuel but no time, which keeps this test short.
+    let endless = format!("(loop {} br 0) i32.const 0", "i32.const 0 drop ".repeat(1000));
+    check_under(&module(1, &endless)).await.says(2, &["does not run", "fuel"]);
+}
+
+#[tokio::test]
+async fn a_module_gets_bounded_memory_and_nothing_from_outside() {
+    // It traps if it is refused 256 MiB more, and would otherwise answer.
+    let grows = "(if (i32.lt_s (memory.grow (i32.const 4096)) (i32.const 0)) (then unreachable))";
+    let imports = r#"(module (import "wasi_snapshot_preview1" "proc_exit" (func (param i32))))"#;
+    for (wasm, cause) in [
+        (module(1, &format!("{grows} i32.const 0")), "unreachable"),
+        (module(65_536, "i32.const 0"), "memory"),
+        (module(1, "call $call"), "stack"),
+        (module(1, "i32.const -1"), "its answer lies outside its memory"),
+        (module(1, "i32.const 3"), "EOF"),
+        (wat::parse_str(imports).unwrap(), "proc_exit"),
+        (wat::parse_str("(module)").unwrap(), "func"),
+    ] {
+        check_under(&wasm).await.says(2, &["the rules module does not run", cause]);
+    }
+}
