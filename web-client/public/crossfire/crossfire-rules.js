@@ -93,9 +93,9 @@ export async function openCore(wasmBytes) {
     createHost: seed => createHost(rules, definitions, seed),
     /** @param {string} actor 64 hex digits, as the host knows this player. */
     createGuest: actor => wrapGuest(rules, definitions, actor, null),
-    /** A guest that plays by itself. @param {number} seed @param {string} [name] */
-    createBot(seed, name = 'Bot') {
-      const bot = wrapGuest(rules, definitions, (seed >>> 0).toString(16).padStart(64, '0'), seed);
+    /** A guest that plays by itself. @param {number} seed @param {string} [name] @param {string} [actor] */
+    createBot(seed, name = 'Bot', actor = (seed >>> 0).toString(16).padStart(64, '0')) {
+      const bot = wrapGuest(rules, definitions, actor, seed);
       bot.setName(name);
       return bot;
     },
