@@ -86,10 +86,10 @@ export function startGame(root, { napplet, core, serverHosting, address = 'cross
       mode === 'server' && serverHosting
         ? playOnServer(stay, title, handlers => serverHosting.create(title, handlers))
         : hostPeers(stay, rooms, napplet.webrtc, title)),
-    onJoin: ({ id, mode, title }) => enter(`Joining ${title}…`, stay =>
-      mode === 'server' && serverHosting
-        ? playOnServer(stay, title, handlers => serverHosting.join(id, handlers))
-        : joinPeers(stay, rooms, napplet.webrtc, id)),
+    onJoin: arena => enter(`Joining ${arena.title}…`, stay =>
+      arena.mode === 'server' && serverHosting
+        ? playOnServer(stay, arena.title, handlers => serverHosting.join(arena.id, handlers))
+        : joinPeers(stay, rooms, napplet.webrtc, arena)),
   });
   frame.append(lobby.element, play.element);
   root.append(frame);

@@ -55,7 +55,7 @@ export function createPlay(frame, { definitions, theme, onLeave }) {
   const round = make('span', { className: 'cf-round' });
   const count = make('span', { className: 'cf-count' });
   const status = make('p', { className: 'cf-status', role: 'status', ariaLabel: 'Connection' });
-  const enlarge = make('p', { className: 'cf-enlarge', role: 'alert' }, 'Enlarge this window to play. It needs 280 × 240.');
+  const enlarge = make('p', { className: 'cf-enlarge', role: 'alert' }, 'Enlarge this window to play. It needs 280\u00a0×\u00a0240.');
   const field = make('div', { className: 'cf-field-of-play' }, stage.canvas, status, enlarge);
   const element = make('section', { className: 'cf-play', ariaLabel: 'Game', hidden: true },
     make('div', { className: 'cf-toolbar' }, leave, title, detail, round, count, mute), field, commentary.element);

@@ -161,8 +161,9 @@ function drawBullet({ pen, stamp }, shot, bullet) {
     stamp(`bullet ${colour}`, [-26, -22, 44, 44], sprite => {
       placed(sprite, [0, 0], { alpha: 0.7 }, () => paintGlow(sprite, lookOf(bullet.owner).colour, 22, 22, 22));
       trace(sprite, [16, 22], [27, 22]);
-      stroke(sprite, colour, 9);
-      stroke(sprite, WHITE, 4.6);
+      if (shot.palette.light) stroke(sprite, INK, 12);
+      stroke(sprite, lookOf(bullet.owner).colour, 9);
+      stroke(sprite, WHITE, shot.palette.light ? 2.6 : 4.6);
     });
   });
 }

@@ -20,25 +20,27 @@ export function drawBanners(sprites, shot) {
   const { view, screen, definitions, reducedMotion } = shot;
   const own = playerAt(view, view.me);
   const credit = view.feed.findLast(hit => hit.by === view.me && hit.ageMs < CREDIT_MS);
-  /** @param {number} y A share of the height. @param {number} ageMs @param {number} leftMs @param {() => void} draw */
-  const show = (y, ageMs, leftMs, draw) => {
+  // A banner keeps to whichever half the player is not in.
+  const y = own && shot.onScreen(own)[1] < screen.height * 0.46 ? 0.72 : 0.16;
+  /** @param {number} ageMs @param {number} leftMs @param {() => void} draw */
+  const show = (ageMs, leftMs, draw) => {
     const scale = Math.min(1, screen.width / WIDE, screen.height / 480) * (reducedMotion ? 1 : 1.25 - 0.25 * snap(ageMs, 0, 220));
     placed(sprites.pen, [screen.width / 2, STRIP + (screen.height - STRIP) * y], { scale, alpha: ramp(Math.min(ageMs * 2, leftMs), 0, 250) }, draw);
   };
 
   if (view.result) drawResult(sprites, shot, view.result);
-  else if (view.phase === 'stopped') show(0.4, Infinity, Infinity, () => drawBand(sprites, 'ROUND OVER', WHITE, 'Waiting for the result…'));
+  else if (view.phase === 'stopped') show(Infinity, Infinity, () => drawBand(sprites, 'ROUND OVER', WHITE, 'Waiting for the result…'));
   else if (own?.health === 0) {
     const nemesis = nemesisOf(view);
-    show(0.24, definitions.respawnMs - own.respawnMs, Infinity, () => {
+    show(definitions.respawnMs - own.respawnMs, Infinity, () => {
       drawBand(sprites, 'ELIMINATED', RED, `${nemesis ? `by \u2068${nemesis.name}\u2069  ·  ` : ''}back in ${seconds(own.respawnMs)}`);
       drawCells(sprites.pen, [-150, 50, 300, 4], 30 * ramp(own.respawnMs, definitions.respawnMs, 0), 30, [RED, '#ffffff24']);
     });
   } else if (view.phase === 'playing' && view.elapsedMs < OPENING_MS) {
-    show(0.2, view.elapsedMs, OPENING_MS - view.elapsedMs, () => drawBand(sprites, `ROUND ${view.round}`, NEON[0], `First to ${definitions.eliminationsToWin} eliminations wins`));
+    show(view.elapsedMs, OPENING_MS - view.elapsedMs, () => drawBand(sprites, `ROUND ${view.round}`, NEON[0], `First to ${definitions.eliminationsToWin} eliminations wins`));
   } else if (own && credit) {
     const left = definitions.eliminationsToWin - own.score;
-    show(0.14, credit.ageMs, CREDIT_MS - credit.ageMs, () => sign(sprites, left === 1 ? 'ONE MORE!' : `${own.score} DOWN`, 0, 0, 32, GOLD));
+    show(credit.ageMs, CREDIT_MS - credit.ageMs, () => sign(sprites, left === 1 ? 'ONE MORE!' : `${own.score} DOWN`, 0, 0, 32, GOLD));
   }
 }
 
@@ -68,14 +70,15 @@ function drawResult(sprites, shot, result) {
   const entry = reducedMotion ? 1 : snap(overMs, 350, 750);
   const colour = result.winner === null ? NEON[0] : lookOf(result.winner).colour;
   const { headline, sentence } = verdictOf(result, view.me);
-  const rows = standings(view);
+  const cramped = Math.min(screen.width, screen.height) < 280;
+  const rows = standings(view).filter(({ place }, rank) => !cramped || rank < 1 || place === view.me);
   const tableHeight = rows.length * 30;
-  const beside = screen.width > screen.height * 1.25;
+  const beside = screen.width > screen.height * (cramped ? 2 : 1.25);
   const [width, height] = beside ? [780, 350] : [420, 320 + tableHeight];
   const scale = Math.min(1.25, screen.width / width, screen.height / height);
 
   placed(pen, [0, 0], { alpha: entry }, () => {
-    pen.fillStyle = `${INK}d8`;
+    pen.fillStyle = '#0d0726e4';
     pen.fillRect(0, 0, screen.width, screen.height);
     if (result.winner !== null && !reducedMotion) drawConfetti(sprites, shot, colour);
   });
@@ -122,7 +125,7 @@ function drawChampion(sprites, portraits, place, ageMs) {
 
 /** @param {Sprites} sprites @param {Shot} shot @param {string} colour */
 function drawConfetti({ pen }, { screen, overMs }, colour) {
-  for (let piece = 0; piece < 60; piece++) {
+  for (let piece = 0; piece < Math.min(70, screen.width / 14); piece++) {
     const [across, speed] = [scatter(piece), 0.5 + scatter(piece + 0.5)];
     const y = ((overMs * speed) / 3200 + scatter(piece + 0.25)) % 1;
     pen.fillStyle = [colour, GOLD, WHITE][piece % 3];

@@ -9,6 +9,8 @@ import { STANDS } from './floor.js';
 const PLAIN_AREA = 700_000;
 /** Under a half, so that a larger view both magnifies and shows more. */
 const GROWTH = 0.3;
+/** Art units across the narrower side, so that a phone's player sees a shot coming. */
+const SEEN_MIN = 560;
 const ZOOM_MIN = 0.55;
 /** The still parts are painted again for each zoom, so there are only this many to a doubling. */
 const ZOOM_STEPS = 24;
@@ -22,7 +24,8 @@ const stepped = zoom => 2 ** (Math.floor(Math.log2(zoom) * ZOOM_STEPS) / ZOOM_ST
 /** CSS pixels to an art unit, when following a fighter. @param {Size} screen @param {Size} arena */
 export function closeZoom({ width, height }, arena) {
   const filling = Math.max(width / (arena.width + 1.8 * STANDS), height / (arena.height + 1.8 * STANDS));
-  return stepped(Math.max(ZOOM_MIN, filling, ((width * height) / PLAIN_AREA) ** GROWTH));
+  const wanted = Math.min(((width * height) / PLAIN_AREA) ** GROWTH, Math.min(width, height) / SEEN_MIN);
+  return stepped(Math.max(ZOOM_MIN, filling, wanted));
 }
 
 /** The same, to show the whole arena under a strip of this height. @param {Size} screen @param {Size} arena @param {number} top */

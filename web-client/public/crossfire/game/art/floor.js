@@ -81,7 +81,7 @@ function paintTiles(pen, { width, height }, { ground, tint, light }) {
     const [x, y, luck] = [(tile % TILES_ACROSS) * wide, Math.floor(tile / TILES_ACROSS) * tall, scatter(tile)];
     pen.beginPath();
     pen.roundRect(x + 1.2, y + 1.2, wide - 2.4, tall - 2.4, 4);
-    fill(pen, mix(ground, tint, light ? 0.02 + luck * 0.04 : 0.085 + luck * 0.04));
+    fill(pen, mix(ground, tint, light ? 0.02 + luck * 0.04 : 0.09 + luck * 0.055));
     trace(pen, [x + 5, y + 2], [x + wide - 5, y + 2]);
     stroke(pen, light ? '#ffffffb0' : `${tint}26`, 1);
     if (luck > 0.07) continue;

@@ -61,6 +61,10 @@ function drawTag(sprites, shot, player) {
   });
   const height = zoom < 0.8 ? 15 : 18;
   label({ ...sprites, stamp }, player.name, [x - height * 3, y - height - 2, height * 6, height], 'center', player.place === shot.view.me ? inkOf(shot, player.place) : palette.text);
+  if (player.place !== shot.view.me || player.protectionMs === 0) return;
+  slab(pen, x - 21, y - height - 21, 42, 17);
+  fill(pen, lookOf(player.place).colour);
+  sign(sprites, 'YOU', x, y - height - 12.5, 9, INK);
 }
 
 /** Points from the edge of the picture to a fighter beyond it. @param {Sprites} sprites @param {Shot} shot @param {ArenaPlayerView} player */
@@ -117,11 +121,13 @@ function drawFeed(sprites, shot) {
   const cramped = screen.width < 560 || screen.height < 420;
   const [nameWidth, textHeight] = cramped ? [58, 14] : [84, 17];
   const width = nameWidth * 2 + 76;
-  view.feed.slice(cramped ? (screen.width < 340 ? -1 : -2) : 0).reverse().forEach((hit, row) => {
+  // In the smallest pictures, the top belongs to the player's own name.
+  const [rows, top] = screen.height < 260 ? [1, screen.height - 16] : [cramped ? 2 : 5, STRIP + 16];
+  view.feed.slice(-rows).reverse().forEach((hit, row) => {
     const ageMs = shot.ageOf(hit);
     const slide = shot.reducedMotion ? 0 : ramp(ageMs, 160, 0) ** 2 * 60;
     const alpha = ramp(ageMs, shot.definitions.feedMs, shot.definitions.feedMs - 500);
-    placed(pen, [screen.width - width / 2 - 10 + slide, STRIP + 16 + row * (textHeight + 11)], { alpha }, () => {
+    placed(pen, [screen.width - width / 2 - 10 + slide, top + row * (textHeight + 11)], { alpha }, () => {
       slab(pen, -width / 2, -textHeight / 2 - 4, width, textHeight + 8);
       fill(pen, `${palette.panel}c8`);
       if (hit.by === view.me || hit.victim === view.me) stroke(pen, hit.by === view.me ? palette.gold : RED, 1.2);

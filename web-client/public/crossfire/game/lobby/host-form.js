@@ -12,13 +12,16 @@ const MODES = [
   ['server', 'Runs on the server, goes on without you and keeps replays.'],
 ];
 
+/** Not `make`, whose result for an input is too complex for the type checker. @param {object} properties @returns {HTMLInputElement} */
+const input = properties => Object.assign(document.createElement('input'), properties);
+
 /**
  * @param {Mode | undefined} preferred Absent when peer hosting is all there is.
  * @param {(mode: Mode, title: string) => void} onHost
  * @param {HTMLElement} beside Shares the button's row.
  */
 export function createHostForm(preferred, onHost, beside) {
-  const title = make('input', { type: 'text', dir: 'auto', enterKeyHint: 'go' });
+  const title = input({ type: 'text', autocomplete: 'off', dir: 'auto', enterKeyHint: 'go' });
   // `maxlength` would count an emoji as two.
   const bound = () => {
     const letters = [...title.value.trimStart()];
@@ -27,14 +30,19 @@ export function createHostForm(preferred, onHost, beside) {
   title.addEventListener('input', event => /** @type {InputEvent} */ (event).isComposing || bound());
   title.addEventListener('compositionend', bound);
 
-  const radios = MODES.map(([mode]) => make('input', { type: 'radio', name: 'cf-mode', value: mode, checked: mode === (preferred ?? 'peer') }));
+  const radios = MODES.map(([mode]) => input({ type: 'radio', name: 'cf-mode', value: mode, checked: mode === (preferred ?? 'peer') }));
   const choices = MODES.map(([mode, meaning], index) =>
     make('label', {}, radios[index], make('b', {}, MODE_NAMES[mode]), ' ', make('small', {}, meaning)),
   );
 
   const host = () => onHost(/** @type {Mode} */ (radios.find(radio => radio.checked)?.value), plainText(title.value, TITLE_MAX) || title.placeholder);
   // Not a <form>: a napplet's sandbox forbids submitting one.
-  title.addEventListener('keydown', event => event.key === 'Enter' && !event.isComposing && host());
+  title.addEventListener('keydown', event => {
+    if (event.key !== 'Enter' || event.isComposing) return;
+    // The same press would go on to Cancel, which takes the focus.
+    event.preventDefault();
+    host();
+  });
   const button = make('button', { type: 'button', className: 'cf-big cf-primary', onclick: host }, 'Host game');
 
   return {

@@ -27,8 +27,9 @@ export class Ending extends Error {
 
 /** A runtime's refusals have no fixed form, so they are known by their code or their words. @type {[Cause, RegExp][]} */
 const SIGNS = [
-  ['declined', /declined|denied/i],
+  ['declined', /declined|(consent|connection).(was.)?denied/i],
   ['unreachable', /^\W*unreachable/i],
+  ['replaced', /^replaced/i],
   ['elsewhere', /already.in.room/i],
   ['full', /room.(is.)?full|arena is full/i],
   ['gone', /not.found|not.(a.)?member|not.in.room|no.such.room|unknown.room|room.(has.)?(expired|closed|ended)/i],

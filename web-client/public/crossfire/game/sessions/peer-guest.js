@@ -7,7 +7,7 @@ import { hostOf, titleOf } from './rooms.js';
 import { createRemoteGuest } from './seats.js';
 
 /** @import { Webrtc } from '../runtime.js' */
-/** @import { Rooms } from './rooms.js' */
+/** @import { Listing, Rooms } from './rooms.js' */
 /** @import { Session, Stay } from './session.js' */
 
 /** For a runtime that never says that it has given up. */
@@ -15,14 +15,15 @@ const LINK_MS = 30_000;
 /** Time for a lost link to come back, or for the room to show that the host has gone. */
 const RELINK_MS = 5000;
 
-/** @param {Stay} stay @param {Rooms} rooms @param {Webrtc} webrtc @param {string} id @returns {Promise<Session>} */
-export async function joinPeers(stay, rooms, webrtc, id) {
+/** @param {Stay} stay @param {Rooms} rooms @param {Webrtc} webrtc @param {Listing} arena @returns {Promise<Session>} */
+export async function joinPeers(stay, rooms, webrtc, { id, host: listedHost }) {
   const { door, signal, end } = stay;
   const { actor, minimumPollMs } = await rooms.session();
+  // Going in and out again would end the arena that this player hosts in another tab.
+  if (listedHost === actor) throw new Ending('elsewhere');
   const room = await door.enter(() => rooms.join(id), rooms.leave, signal);
   const host = hostOf(room);
   if (!host) throw new Ending('gone');
-  if (host === actor) throw new Ending('elsewhere');
   const { me, hear, hasHeard, silence } = createRemoteGuest(stay, actor);
   let lost = false;
   let relinking = 0;

@@ -48,6 +48,7 @@ export async function hostPeers({ core, door, signal, end }, rooms, webrtc, titl
       if (!peers.includes(actor)) return end(new Ending('lapsed'));
       members = peers;
       admit();
+      wake();
     },
   });
 

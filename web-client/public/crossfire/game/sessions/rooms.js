@@ -5,7 +5,7 @@ import { plainText, TITLE_MAX } from '../plain-text.js';
 /** @import { Cvm, Mode, Provider } from '../runtime.js' */
 
 /** @typedef {{ room: string, name: string, capacity: number, peers: string[] }} Room */
-/** @typedef {{ id: string, mode: Mode, title: string, occupancy: number, capacity: number }} Listing */
+/** @typedef {{ id: string, mode: Mode, title: string, occupancy: number, capacity: number, host?: string }} Listing */
 /** @typedef {ReturnType<typeof createRooms>} Rooms */
 
 export const PROTOCOL = 'ringside-crossfire-1';
@@ -17,7 +17,7 @@ const ROOM_NAME = /^([0-9a-f]{16})\|(.*)$/s;
 const ANSWER_MS = 10_000;
 
 /** @param {string} actor @param {string} title */
-function roomName(actor, title) {
+export function roomName(actor, title) {
   const name = `${actor.slice(0, PREFIX_LENGTH)}|${title}`;
   return plainText(name.slice(0, ROOM_NAME_MAX), ROOM_NAME_MAX);
 }
@@ -50,14 +50,17 @@ export function inTime(call) {
 export function createRooms(cvm, address, provider) {
   const ours = { napplet: address, protocol: PROTOCOL };
 
-  /** @param {string} tool @param {object} args */
-  async function call(tool, args = {}) {
-    const result = await inTime(provider ? cvm.callTool(provider, tool, args) : cvm.registry.call('soy.rooms.v1', tool, args));
+  /** Has no deadline, since a shell may ask the player something first. @param {string} tool @param {object} args */
+  async function enter(tool, args) {
+    const result = await (provider ? cvm.callTool(provider, tool, args) : cvm.registry.call('soy.rooms.v1', tool, args));
     if (!result.isError) return result.structuredContent;
     const detail = result.structuredContent?.error ?? result.structuredContent;
     const message = detail?.message ?? result.content?.[0]?.text ?? '';
     throw Object.assign(new Error(message), { code: detail?.code ?? detail });
   }
+
+  /** @param {string} tool */
+  const call = (tool, args = {}) => inTime(enter(tool, args));
 
   return {
     /** @returns {Promise<{ actor: string, minimumPollMs: number }>} */
@@ -68,15 +71,15 @@ export function createRooms(cvm, address, provider) {
       /** @type {{ rooms: Room[] }} */
       const { rooms } = await call('soy_room_list', ours);
       return rooms.filter(hostOf).map(room => (
-        { id: room.room, mode: 'peer', title: titleOf(room), occupancy: room.peers.length, capacity: room.capacity }
+        { id: room.room, mode: 'peer', host: hostOf(room), title: titleOf(room), occupancy: room.peers.length, capacity: room.capacity }
       ));
     },
 
     /** Never retried, since that would make a second room. @param {string} actor @param {string} title @returns {Promise<Room>} */
-    create: (actor, title) => call('soy_room_create', { ...ours, name: roomName(actor, title), capacity: CAPACITY, listed: true }),
+    create: (actor, title) => enter('soy_room_create', { ...ours, name: roomName(actor, title), capacity: CAPACITY, listed: true }),
 
     /** @param {string} room @returns {Promise<Room>} */
-    join: room => call('soy_room_join', { room }),
+    join: room => enter('soy_room_join', { room }),
 
     /** @param {string} room @returns {Promise<Room>} */
     renew: room => call('soy_room_status', { room }),
