@@ -87,10 +87,7 @@ fn describe_one(
     });
 
     let mut input = (operation.input)(inputs).to_value();
-    // Which games there are is known only now, so no type can list them.
-    if let Some(game) = input.pointer_mut("/properties/game") {
-        game["enum"] = games.0.iter().map(|game| game.name).collect();
-    }
+    name_games(&mut input, operation, games);
     let mut parameters = Vec::new();
     if let Some(name) = operation.path.split(['{', '}']).nth(1) {
         let schema = match name {
@@ -108,6 +105,23 @@ fn describe_one(
     }
     described["parameters"] = parameters.into();
     described
+}
+
+/// Which games there are, and how each is played, is known only now, so no type can say it.
+fn name_games(input: &mut Value, operation: &Operation, games: Games) {
+    let (arenas, duels): (Vec<_>, Vec<_>) = games.0.iter().partition(|game| game.is_arena());
+    let [arenas, duels] =
+        [arenas, duels].map(|games| games.iter().map(|game| game.name).collect::<Vec<_>>());
+    if input.pointer("/properties/title").is_some() {
+        input["anyOf"] = json!([
+            { "properties": { "game": { "enum": arenas } } },
+            { "properties": { "title": { "type": "null" }, "host": { "type": "null" } } },
+        ]);
+    }
+    if let Some(game) = input.pointer_mut("/properties/game") {
+        game["enum"] =
+            json!(if operation.id == "queue" { duels } else { [duels, arenas].concat() });
+    }
 }
 
 fn query_parameters(input: &Value) -> impl Iterator<Item = Value> {

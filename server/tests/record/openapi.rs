@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::time::Duration;
 
 use ringside_load::Guest;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::programs::{command, project, ringside, run};
 use crate::samples::{Played, resignation, text};
@@ -17,9 +18,19 @@ fn fits(template: &str, url: &str) -> bool {
         && parts.zip(path).all(|(part, given)| part.starts_with('{') || part == given)
 }
 
+/// Keeps a place that would lapse during the run.
+async fn stay(guest: Guest, room: String) {
+    loop {
+        let _ = guest.post(&format!("/rooms/{room}/renew"), Value::Null).await;
+        tokio::time::sleep(Duration::from_secs(1)).await;
+    }
+}
+
 #[tokio::test]
 async fn the_server_does_what_its_description_says() {
-    let server = ringside().args(["--address-limits", "off"]).start().await.unwrap();
+    // The server only hands this address out.
+    let flags = ["--address-limits", "off", "--ice-server", "turn:127.0.0.1", "--turn-secret", "x"];
+    let server = ringside().args(flags).start().await.unwrap();
     let api = &server.api;
     let Played { room, guests: [fighter, opponent], replay } =
         resignation(api, ["Left", "Right"]).await;
@@ -33,16 +44,15 @@ async fn the_server_does_what_its_description_says() {
     let [waiter, inviter] = ["Waiter", "Inviter"].map(|name| Guest::create(api, name));
     let (waiter, inviter) = (waiter.await.unwrap(), inviter.await.unwrap());
     let (waiting, invitation) = (waiter.invite().await.unwrap(), inviter.invite().await.unwrap());
-    // Their rooms would lapse during a slow run.
-    let present = [waiter.clone(), inviter];
-    tokio::spawn(async move {
-        for guest in present.iter().cycle() {
-            let _ = guest.get("/me?wait=5").await;
-        }
-    });
+    let peer = Guest::create(api, "Peer").await.unwrap();
+    let arena = peer.post("/rooms", json!({ "game": "crossfire" })).await.unwrap().json();
+    for (guest, room) in [(&waiter, &waiting), (&inviter, &invitation), (&peer, &arena["room"])] {
+        tokio::spawn(stay(guest.clone(), text(&room["id"]).to_owned()));
+    }
     schemathesis
         .envs([("FIGHTER", &fighter.token), ("OPPONENT", &opponent.token), ("FINISHED", &room)])
         .envs([("WAITER", waiter.token.as_str()), ("WAITING", text(&waiting["id"]))])
+        .envs([("PEER", peer.token.as_str()), ("ARENA", text(&arena["room"]["id"]))])
         .env("INVITE", text(&invitation["invite"]))
         .env("RULES_HASH", text(&replay["match"]["rulesHash"]))
         .env("SCHEMATHESIS_HOOKS", project("server/tests/record/hooks.py"))
