@@ -9,7 +9,7 @@ import { startServer } from './support/server.js';
 import { until } from './support/until.js';
 
 const [network, steady] = [await startProxy(), await startProxy()];
-const server = await startServer(['--origin', network.origin, '--origin', steady.origin]);
+let server = await startServer(['--origin', network.origin, '--origin', steady.origin]);
 network.target = steady.target = server.port;
 const browser = await launchBrowser();
 afterEach(() => network.restore());
@@ -184,4 +184,15 @@ test('an unreachable server is said so, in the menu and in the waiting room, whi
   network.restore();
   await player.heading('Opponent found');
   assert.equal(await player.page.getByRole('alert').textContent(), '');
+});
+
+test('a server restart mid-fight is shown as no contest', async t => {
+  const player = await openPlayer(t, browser, url, { failingRequests: true });
+  await startFight(t, player, steady.origin);
+  network.cut();
+  server = await server.restart();
+  network.target = steady.target = server.port;
+  network.restore();
+  await player.heading('No contest');
+  await player.sees('The server restarted during the match.');
 });

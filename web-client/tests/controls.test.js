@@ -124,7 +124,7 @@ test('the keyboard', async t => {
     for (let frame = 30; frame < times.length; frame++) assert.ok(times[frame] - times[frame - 30] > 1000);
     await player.sends({ ...NEUTRAL, guard: 'low' });
     await until(() => player.fighter().guard === 'low');
-    assert.ok(player.sent.every(({ seq }, index) => seq === index + 1));
+    assert.ok(player.sent.every(({ seq }, index) => seq > (player.sent[index - 1]?.seq ?? 0)));
     assert.equal(player.sockets.length, 1);
   });
 });

@@ -71,7 +71,7 @@ test('results', async t => {
   });
 
   await t.test('feedback is private unless the box is ticked, and a refused text is kept', async () => {
-    const [text, social] = [page.getByLabel('How was the fight?'), page.getByRole('checkbox')];
+    const [text, social] = [page.locator('#feedback').getByRole('textbox'), page.getByRole('checkbox')];
     await page.getByText('Private feedback').click();
     assert.equal(await social.isChecked(), false);
     await text.fill('x'.repeat(2001));

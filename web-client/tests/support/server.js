@@ -1,7 +1,8 @@
 // Runs a real server, with a private Postgres, on a free loopback port.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -9,8 +10,7 @@ import { fileURLToPath } from 'node:url';
 
 const BINARY = process.env.RINGSIDE_BIN ?? fileURLToPath(new URL('../../../target/debug/ringside', import.meta.url));
 
-export async function startServer(flags = []) {
-  const dataDir = await mkdtemp(join(tmpdir(), 'ringside-web-'));
+export async function startServer(flags = [], dataDir = mkdtempSync(join(tmpdir(), 'ringside-web-'))) {
   // A developer's own DATABASE_URL or RINGSIDE_* settings must not reach a test's server.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(RINGSIDE_|DATABASE_URL$)/.test(name)));
   const child = spawn(BINARY, ['serve', '--listen', '127.0.0.1:0', '--data-dir', dataDir, ...flags], { env, stdio: ['ignore', 'pipe', 'pipe'] });
@@ -21,12 +21,17 @@ export async function startServer(flags = []) {
     createInterface(child.stdout).on('line', line => line.startsWith('listening on ') && resolve(line.split(' ')[2]));
     exited.then(([code]) => reject(new Error(`${BINARY} exited with ${code}:\n${log}`)), reject);
   });
+  function interrupt() {
+    child.kill('SIGINT');
+    return exited;
+  }
   return {
     origin,
     port: Number(new URL(origin).port),
+    /** Answers the new server, which has the same data and another port. */
+    restart: () => interrupt().then(() => startServer(flags, dataDir)),
     async stop() {
-      child.kill('SIGINT');
-      await exited;
+      await interrupt();
       await rm(dataDir, { recursive: true, force: true, maxRetries: 10 });
     },
   };
