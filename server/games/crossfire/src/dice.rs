@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// A linear congruential generator, of 32 bits so that it survives JavaScript's numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[schemars(inline)]
-pub(crate) struct Dice(pub u32);
+pub struct Dice(pub u32);
 
 impl Dice {
     pub fn bits(&mut self) -> u32 {

@@ -16,6 +16,7 @@ mod wire;
 
 pub use bot::Bot;
 pub use definitions::{DEFINITIONS, Definitions};
+pub use dice::Dice;
 pub use geometry::{Angle, Point};
 pub use guest::Guest;
 pub use host::ArenaHost;

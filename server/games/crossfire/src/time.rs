@@ -19,5 +19,5 @@ pub(crate) fn from_micros(micros: u64) -> Moment {
 
 /// A negative duration counts as none.
 pub(crate) fn to_millis(duration: Moment) -> u32 {
-    (duration * 1000 / SECOND).clamp(0, u32::MAX.into()) as u32
+    (duration.saturating_mul(1000) / SECOND).clamp(0, u32::MAX.into()) as u32
 }

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 
+use crate::Point;
+use crate::geometry::{TURN, turned};
 use crate::rules::map::{COLUMNS, PLAYER_RADIUS, ROWS, TILE, centre, is_in_sight, is_open};
-use crate::{Point, geometry::TURN, geometry::turned};
 
 type Tile = (usize, usize);
 

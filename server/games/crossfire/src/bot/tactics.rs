@@ -15,7 +15,7 @@ const FIRING_RANGE: i64 = 2800;
 const SWING_MAX: i64 = 80;
 /// About six degrees either way.
 const AIM_ERROR_MAX: i32 = 17;
-const HIDING: Moment = 3 * SECOND / 2;
+const HIDING: Moment = 2 * SECOND;
 /// A bot that hid after every hit would never fight.
 const HIDING_GAP: Moment = 5 * SECOND;
 

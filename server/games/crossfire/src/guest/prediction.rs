@@ -6,7 +6,7 @@ use crate::rules::map::pushed_clear;
 use crate::time::{Moment, SECOND, TICK};
 use crate::wire::request::BATCH_COMMANDS_MAX;
 use crate::wire::scene::Avatar;
-use crate::{Body, Bullet, Command, Hit, Point, Shot, View};
+use crate::{Angle, Body, Bullet, Command, Hit, Point, Shot, View};
 
 /// Three seconds' worth: longer than a guest goes on without an update.
 const PENDING_MAX: usize = 180;
@@ -27,13 +27,13 @@ pub struct Prediction {
     /// How many of the newest pending commands have not been sent.
     unsent: usize,
     controls: Command,
-    /// A click that began and ended between two steps still fires.
-    is_fire_owed: bool,
     frame_at: Moment,
-    /// Time that has passed since the last step.
+    /// Time that has passed since the last step; negative if that was taken early.
     spare: Moment,
     /// From where the player is to where it is drawn.
     error: (i64, i64),
+    /// Where it was drawn when it fell or the round stopped. The host's position would jump back.
+    stopped_at: Option<Point>,
     shots: Vec<CosmeticShot>,
     pub corrections: u32,
 }
@@ -56,6 +56,7 @@ impl Prediction {
             self.pending.iter().for_each(|&command| _ = body.step(command));
             body
         });
+        self.stopped_at = drawn.or(self.stopped_at).filter(|_| is_same_life && self.body.is_none());
         if !is_same_life {
             self.error = (0, 0);
         } else if before.zip(self.body).is_some_and(|(before, after)| before != after) {
@@ -66,6 +67,7 @@ impl Prediction {
 
     /// Nothing is predicted until the next [`reconcile`](Self::reconcile).
     pub fn halt(&mut self) {
+        self.stopped_at = self.drawn_at().or(self.stopped_at);
         self.body = None;
         self.shots.clear();
     }
@@ -75,17 +77,17 @@ impl Prediction {
         let elapsed = (now - self.frame_at).clamp(0, CATCH_UP_MAX);
         self.frame_at = self.frame_at.max(now);
         let Some(place) = place else { return self.controls.aim = controls.aim };
+        let is_new_shot = !self.controls.fire && self.body.is_some_and(|it| it.fires(controls));
         let drawn = self.drawn_at();
         self.controls = controls;
         self.ease_from(drawn);
         let fade = |error| error * EASE / (EASE + elapsed);
         self.error = (fade(self.error.0), fade(self.error.1));
-        self.is_fire_owed |= controls.fire;
         self.spare += elapsed;
-        while self.spare >= TICK {
+        // A new shot takes its step early, to show in this frame. The next step waits the longer.
+        for _ in 0..(self.spare / TICK).max((is_new_shot && self.spare >= 0).into()) {
             self.spare -= TICK;
-            let fire = std::mem::take(&mut self.is_fire_owed) || controls.fire;
-            self.step(Command { fire, ..controls }, place);
+            self.step(controls, place);
         }
     }
 
@@ -102,7 +104,7 @@ impl Prediction {
             self.shots.retain(|shot| shot.bullet.shot.number != number);
             self.shots.push(CosmeticShot {
                 bullet,
-                fired_at: self.frame_at - self.spare,
+                fired_at: self.frame_at - self.spare.max(0),
                 drawn: 0,
             });
         }
@@ -130,7 +132,7 @@ impl Prediction {
         Some(body.at.between(body.after_walking(self.controls.walk), self.spare, TICK))
     }
 
-    pub fn drawn_at(&self) -> Option<Point> {
+    fn drawn_at(&self) -> Option<Point> {
         Some(self.exactly_at()?.plus(self.error.0, self.error.1))
     }
 
@@ -140,8 +142,8 @@ impl Prediction {
         self.error = near.map_or((0, 0), |(at, drawn)| at.offset_to(drawn));
     }
 
-    pub fn pose(&self) -> Option<(Point, u16)> {
-        Some((pushed_clear(self.drawn_at()?), self.controls.aim))
+    pub fn pose(&self) -> Option<(Point, Angle)> {
+        Some((pushed_clear(self.drawn_at().or(self.stopped_at)?), self.controls.aim))
     }
 
     /// Draws the player's shots, and forgets those that have ended here or on the host.

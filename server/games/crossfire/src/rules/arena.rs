@@ -11,7 +11,7 @@ use super::player::RESPAWN_TICKS;
 use crate::dice::Dice;
 use crate::geometry::TURN;
 use crate::time::SECOND_TICKS;
-use crate::{Angle, Bullet, Door, Player, Point, SeatInput, Shot};
+use crate::{Bullet, Door, Player, Point, SeatInput, Shot};
 
 pub const PLACES: usize = 8;
 pub const ELIMINATIONS_TO_WIN: u8 = 7;
@@ -131,7 +131,7 @@ impl Arena {
             self.bullets.retain(|bullet| bullet.shot.owner != place);
             self.hits.retain(|hit| hit.by != place && hit.victim != place);
         } else if player.status.is_alive() {
-            let aim: Angle = input.aim % TURN;
+            let aim = input.aim % TURN;
             player.aim = aim;
             player.extend_trail();
             for _ in 0..input.steps.min(STEPS_MAX) {

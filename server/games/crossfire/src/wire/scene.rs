@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::TURN;
 use crate::rules::arena::{PLACES, occupied};
+use crate::rules::player::HEALTH_MAX;
 use crate::{Angle, Arena, Body, Bullet, Hit, Shot, Status};
 
 /// More than a round can hold, and so a bound on what a hostile host can make a guest keep.
@@ -108,6 +109,9 @@ impl Scene {
     pub fn after(&self, delta: &Delta) -> Result<Self, String> {
         let mut next = Self { id: delta.id, tick: delta.tick, ..self.clone() };
         for &(place, status) in &delta.statuses {
+            if status.health > HEALTH_MAX {
+                return Err(format!("health may be at most {HEALTH_MAX}"));
+            }
             next.avatar_mut(place)?.status = status;
         }
         for motion in &delta.motions {

@@ -58,6 +58,10 @@ impl Update {
             return Err("data does not hold a scene".into());
         };
         if let Some(Header { roster, result, .. }) = &mut header {
+            if result.as_ref().and_then(|it| it.winner).is_some_and(|it| usize::from(it) >= PLACES)
+            {
+                return Err("the winner must be a place".into());
+            }
             let names = roster.iter_mut().flatten().map(|(_, name)| name);
             let words = result.iter_mut().flat_map(|it| [&mut it.winner_name, &mut it.reason]);
             names.chain(words).for_each(|text| *text = plain_text(text));
