@@ -1,6 +1,6 @@
 //! Slow, broken and new links, and what they cost.
 
-use ringside_crossfire::Phase;
+use ringside_crossfire::{ArenaHost, Guest, Phase};
 use ringside_engine::Host;
 
 use crate::network::{Network, actor, bytes_per_second_under_fire, longest_name};
@@ -86,7 +86,7 @@ fn a_late_joiner_sees_the_round_as_it_stands_in_its_first_update() {
 fn deltas_keep_a_guest_in_step_with_the_host() {
     let mut network = Network::brawl(5, "Bot");
     network.run(2000);
-    let mut follower = ringside_crossfire::Guest::new("an onlooker");
+    let mut follower = Guest::new("an onlooker");
     let mut followed = 0;
     for _ in 0..300 {
         let sent = network.updates.len();
@@ -177,4 +177,17 @@ fn a_reloaded_guest_carries_on_from_the_acknowledged_seq() {
     network.run(200);
     check_responds(&mut network);
     assert_eq!(network.clients[1].bot.guest.corrections(), 0);
+}
+
+#[test]
+fn the_protocol_pages_examples_mean_what_it_says() {
+    let page = include_str!("../../../../../docs/crossfire-protocol.md");
+    let examples: Vec<_> = page.lines().filter(|line| line.starts_with(r#"{"type""#)).collect();
+    let [input, profile, keyframe, delta] = examples[..] else { panic!("{examples:?}") };
+    let (mut host, mut guest) = (ArenaHost::in_tab(0), Guest::new(&"a".repeat(64)));
+    [input, profile].iter().for_each(|request| host.receive(0, request).unwrap());
+    [keyframe, delta].iter().for_each(|update| guest.receive(update, 0).unwrap());
+    let view = guest.frame(0, Default::default());
+    let me = view.own_player().unwrap();
+    assert_eq!((&*me.name, me.x, me.y, me.protection_ms), ("Red", 3718, 1500, 0));
 }
