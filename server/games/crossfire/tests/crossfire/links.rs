@@ -187,7 +187,9 @@ fn the_protocol_pages_examples_mean_what_it_says() {
     let (mut host, mut guest) = (ArenaHost::in_tab(0), Guest::new(&"a".repeat(64)));
     [input, profile].iter().for_each(|request| host.receive(0, request).unwrap());
     [keyframe, delta].iter().for_each(|update| guest.receive(update, 0).unwrap());
-    let view = guest.frame(0, Default::default());
+    // This guest never made the step that the delta shows, so the move is eased in.
+    let view =
+        (1..=30).map(|frame| guest.frame(frame * 16_000, Default::default())).last().unwrap();
     let me = view.own_player().unwrap();
     assert_eq!((&*me.name, me.x, me.y, me.protection_ms), ("Red", 3718, 1500, 0));
 }
