@@ -17,7 +17,9 @@ CREATE TYPE room_terms AS (
 -- When the lobby was last swept. A gap means that nobody could reach it.
 CREATE TABLE lobby_clock (
     swept_at timestamptz NOT NULL,
-    reopened_at timestamptz NOT NULL
+    reopened_at timestamptz NOT NULL,
+    -- Allows one row, and lets a join reach it by key.
+    one integer PRIMARY KEY DEFAULT 1 CHECK (one = 1)
 );
 INSERT INTO lobby_clock VALUES (now(), '-infinity');
 
@@ -293,7 +295,7 @@ CREATE VIEW lapsed_seats AS
 SELECT s.room_id, s.guest_id
 FROM rooms r
 JOIN seats s ON s.room_id = r.id
-CROSS JOIN (SELECT max(reopened_at) AS reopened_at FROM lobby_clock) clock
+JOIN lobby_clock ON one = 1
 WHERE (r.status = 'waiting' OR (r.status = 'playing' AND r.kind = 'arena')) AND CASE
     WHEN r.kind = 'arena' THEN greatest(s.renewed_at, reopened_at) < now() - interval '10 seconds'
     WHEN r.deadline < now() AND (r.kind <> 'queue' OR NOT s.ready) THEN true

@@ -22,7 +22,7 @@ use std::time::Duration;
 
 pub use arenas::{ListedRoom, Membership};
 pub use changes::Changes;
-use deadpool_postgres::{Client, GenericClient, Hook, HookError, Manager, Pool};
+use deadpool_postgres::{Client, GenericClient, Hook, HookError, Manager, Pool, QueueMode};
 pub use error::{Refusal, StoreError};
 pub use guests::{Guest, Visit};
 pub use lobby::Terms;
@@ -43,6 +43,9 @@ type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 
 /// Lets a request be refused within three seconds when Postgres does not answer.
 const DEADLINE: Duration = Duration::from_millis(2800);
+/// A plan made while a table was tiny may walk a whole index, and Postgres keeps it until its next
+/// ANALYZE, which in a rush on a young database is too late.
+const PLAN_LIFE: Duration = Duration::from_secs(5);
 /// Every hot query is by key. The planner must not cache a scan that it chose while a table was
 /// nearly empty, nor compile a query for the cost that this setting puts on a tiny table's scan.
 /// A client that has gone quiet must not hold its locks, nor one that has gone wait for others'.
@@ -139,6 +142,19 @@ fn pool(config: &Config, connections: usize) -> Pool {
         .max_size(connections)
         .post_create(Hook::async_fn(|client, _| {
             Box::pin(async { client.batch_execute(SESSION).await.map_err(HookError::Backend) })
+        }))
+        // Taking the connection last used keeps the fewest plans warm.
+        .queue_mode(QueueMode::Lifo)
+        .pre_recycle(Hook::async_fn(|client, metrics| {
+            let period = |age: Duration| age.as_secs() / PLAN_LIFE.as_secs();
+            let is_stale =
+                period(metrics.age()) != period(metrics.age().saturating_sub(metrics.last_used()));
+            Box::pin(async move {
+                if is_stale {
+                    client.batch_execute("DISCARD PLANS").await.map_err(HookError::Backend)?;
+                }
+                Ok(())
+            })
         }))
         .build()
         .expect("a pool with no timeouts of its own needs no runtime")

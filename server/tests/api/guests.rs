@@ -14,9 +14,11 @@ async fn a_new_guest_gets_a_token_that_names_them() -> Result<()> {
     let made = ok(introduce(&site, json!("Ada")).await?, 201);
     let token = text(&made["token"]);
     assert_eq!(hex::decode(&token)?.len(), 32);
+    let actor = text(&made["guest"]["actor"]);
+    assert_eq!(hex::decode(&actor)?.len(), 32);
     assert_eq!(
         made,
-        json!({ "guest": { "id": id(&made["guest"]), "name": "Ada" }, "token": token })
+        json!({ "guest": { "id": id(&made["guest"]), "name": "Ada", "actor": actor }, "token": token })
     );
 
     for header in [format!("Bearer {token}"), format!("bearer  {}", token.to_uppercase())] {
@@ -52,7 +54,8 @@ async fn a_name_holds_32_code_points_of_any_script_once_trimmed() -> Result<()> 
         let padded = json!(format!("\u{feff} {name}\u{a0}\r\n"));
         assert_eq!(ok(introduce(&site, padded.clone()).await?, 201)["guest"]["name"], name);
         let renamed = ok(guest.call("PATCH", "/me", json!({ "name": padded })).await?, 200);
-        assert_eq!(renamed, json!({ "guest": { "id": guest.id, "name": name }, "room": null }));
+        let me = json!({ "id": guest.id, "name": name, "actor": renamed["guest"]["actor"] });
+        assert_eq!(renamed, json!({ "guest": me, "room": null }));
 
         let long = json!(letter.repeat(33));
         assert!(refused(introduce(&site, long.clone()).await?, "invalid").contains("32"));

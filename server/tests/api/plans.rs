@@ -24,7 +24,7 @@ async fn play(site: &Site) -> Result<String> {
     Ok(room)
 }
 
-/// A server plans its queries while the tables are nearly empty, and keeps those plans as they grow.
+/// A server plans its queries while the tables are nearly empty, and they then grow.
 async fn check_nothing_scans(while_small: &str, once_grown: &str) -> Result<()> {
     let site = Site::own(&[]).await?;
     site.sql(
@@ -43,6 +43,8 @@ async fn check_nothing_scans(while_small: &str, once_grown: &str) -> Result<()> 
     }
     copy_match(&site, &archived, ARCHIVED_MATCHES, "1 day").await?;
     site.sql(&format!("{once_grown}; SELECT pg_stat_force_next_flush()")).await?;
+    // Plans last five seconds, and sessions hold their counts back for up to ten.
+    tokio::time::sleep(std::time::Duration::from_secs(16)).await;
     site.sql("SELECT pg_stat_reset()").await?;
 
     let room = play(&site).await?;
