@@ -32,7 +32,7 @@ CREATE FUNCTION lobby_time() RETURNS timestamptz LANGUAGE sql STABLE RETURN (
 CREATE FUNCTION lock_lobby() RETURNS void
 LANGUAGE sql RETURN pg_advisory_xact_lock(hashtext('ringside'), hashtext('lobby'));
 
-CREATE FUNCTION active_room(_guest uuid) RETURNS rooms LANGUAGE plpgsql AS $$
+CREATE FUNCTION active_room(_guest uuid) RETURNS rooms LANGUAGE plpgsql STABLE AS $$
 DECLARE
     room rooms;
 BEGIN

@@ -4,8 +4,10 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 /// Each Debian package, after a shell command that succeeds when it is not needed.
-const SYSTEM_TOOLS: [(&str, &str); 7] = [
+const SYSTEM_TOOLS: [(&str, &str); 9] = [
     ("command -v initdb || ls /usr/lib/postgresql/*/bin/initdb", "postgresql"),
+    ("command -v psql && command -v pg_dump", "postgresql-client"),
+    ("command -v openssl", "openssl"),
     ("command -v node", "nodejs"),
     ("command -v npm", "npm"),
     ("command -v \"${CHROMIUM:-chromium}\"", "chromium"),
