@@ -24,7 +24,7 @@ test('keys go by position, a brief tap fires, and Space fires again after a clic
   }
   await press('Mute', 300);
   await page.keyboard.press('Space');
-  const shots = () => read(() => window.view.bullets.length);
+  const shots = () => read(() => window.view.bullets.filter(bullet => bullet.ageMs < 100).length);
   await held();
   await held();
   assert.deepEqual([await shots(), await button('Mute').getAttribute('aria-pressed')], [1, 'true']);

@@ -57,6 +57,9 @@ function createGuest(actor) {
   return { ...guest, frame };
 }
 
+/** Spawns are the same in every run. */
+const createHost = () => core.createHost(7);
+
 Object.assign(window, {
   core,
   world,
@@ -66,5 +69,5 @@ Object.assign(window, {
   hostRival: (name, title) => addRival(name, (...given) => hostPeers(...given, title)),
   joinRival: (name, room = [...world.rooms.keys()].at(-1)) => addRival(name, (...given) => joinPeers(...given, { id: room })),
   callsOf: tool => you.calls.filter(call => call.tool === tool),
-  start: () => startGame(document.querySelector('main'), { napplet: you.napplet, core: { ...core, createGuest }, serverHosting: window.hosting }),
+  start: () => startGame(document.querySelector('main'), { napplet: you.napplet, core: { ...core, createGuest, createHost }, serverHosting: window.hosting }),
 });

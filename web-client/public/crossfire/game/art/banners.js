@@ -20,8 +20,8 @@ export function drawBanners(sprites, shot) {
   const { view, screen, definitions, reducedMotion } = shot;
   const own = playerAt(view, view.me);
   const credit = view.feed.findLast(hit => hit.by === view.me && hit.ageMs < CREDIT_MS);
-  // A banner keeps to whichever half the player is not in.
-  const y = own && shot.onScreen(own)[1] < screen.height * 0.46 ? 0.72 : 0.16;
+  // Near the arena's top the camera stops, and a high banner would cover the player.
+  const y = own && own.y < definitions.height * 0.25 ? 0.72 : 0.16;
   /** @param {number} ageMs @param {number} leftMs @param {() => void} draw */
   const show = (ageMs, leftMs, draw) => {
     const scale = Math.min(1, screen.width / WIDE, screen.height / 480) * (reducedMotion ? 1 : 1.25 - 0.25 * snap(ageMs, 0, 220));

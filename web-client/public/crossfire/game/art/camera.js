@@ -15,7 +15,7 @@ const ZOOM_MIN = 0.55;
 /** The still parts are painted again for each zoom, so there are only this many to a doubling. */
 const ZOOM_STEPS = 24;
 /** How much of the stands comes into view at an edge. It keeps a fighter there clear of the scores and the thumbs. */
-const EDGE = 96;
+const EDGE_PX = 100;
 const RAIL = 30;
 
 /** @param {number} zoom */
@@ -36,7 +36,8 @@ export function wholeZoom({ width, height }, arena, top) {
 /** The centre of a view that is as near to a point as the arena's edges allow.
  * @param {readonly number[]} point @param {Size} screen @param {Size} arena @param {number} zoom */
 export function centreNear([x, y], screen, arena, zoom) {
+  const edge = Math.min(STANDS, EDGE_PX / zoom);
   /** @param {number} at @param {number} seen @param {number} length */
-  const along = (at, seen, length) => (seen >= length + 2 * EDGE ? length / 2 : clamp(at, seen / 2 - EDGE, length + EDGE - seen / 2));
+  const along = (at, seen, length) => (seen >= length + 2 * edge ? length / 2 : clamp(at, seen / 2 - edge, length + edge - seen / 2));
   return [along(x, screen.width / zoom, arena.width), along(y, screen.height / zoom, arena.height)];
 }

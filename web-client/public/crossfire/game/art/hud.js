@@ -2,7 +2,7 @@
 
 import { clamp, ramp } from '../../../boxing/art/curves.js';
 import { label, sign } from '../../../boxing/art/lettering.js';
-import { fill, GOLD, INK, oval, placed, RED, slab, stroke, trace, WHITE } from '../../../boxing/art/paint.js';
+import { blend, fill, GOLD, INK, oval, placed, RED, slab, stroke, trace, WHITE } from '../../../boxing/art/paint.js';
 import { playerAt, standings } from '../words.js';
 import { inkOf } from './action.js';
 import { drawHead, lookOf } from './fighters.js';
@@ -93,6 +93,8 @@ function drawScoreboard(sprites, shot) {
   const players = standings(view);
   const step = Math.floor(Math.min(CHIP_MAX, (screen.width - 8) / players.length));
   const width = step - (step < 60 ? 3 : 6);
+  pen.fillStyle = blend(pen.createLinearGradient(0, 0, 0, STRIP + 14), ...['e0', 'b0', '00'].map(alpha => palette.ground + alpha));
+  pen.fillRect(0, 0, screen.width, STRIP + 14);
   players.forEach(({ place, name, score, health }, rank) => {
     const x = Math.round((screen.width - step * players.length + step - width) / 2 + rank * step);
     const colour = inkOf(shot, place);
@@ -122,12 +124,16 @@ function drawFeed(sprites, shot) {
   const [nameWidth, textHeight] = cramped ? [58, 14] : [84, 17];
   const width = nameWidth * 2 + 76;
   // In the smallest pictures, the top belongs to the player's own name.
-  const [rows, top] = screen.height < 260 ? [1, screen.height - 16] : [cramped ? 2 : 5, STRIP + 16];
+  const [rows, top] = screen.height < 260 ? [1, screen.height - 16] : [cramped ? 2 : 4, STRIP + 16];
+  const fighters = view.players.filter(player => player.health > 0).map(shot.onScreen);
   view.feed.slice(-rows).reverse().forEach((hit, row) => {
     const ageMs = shot.ageOf(hit);
     const slide = shot.reducedMotion ? 0 : ramp(ageMs, 160, 0) ** 2 * 60;
-    const alpha = ramp(ageMs, shot.definitions.feedMs, shot.definitions.feedMs - 500);
-    placed(pen, [screen.width - width / 2 - 10 + slide, top + row * (textHeight + 11)], { alpha }, () => {
+    const [x, y] = [screen.width - width / 2 - 10, top + row * (textHeight + 11)];
+    // A line thins out over a fighter, who must never be able to hide behind it.
+    const clearance = Math.min(...fighters.map(at => Math.max(x - width / 2 - at[0], Math.abs(at[1] - y))));
+    const alpha = ramp(ageMs, shot.definitions.feedMs, shot.definitions.feedMs - 500) * (0.3 + 0.7 * ramp(clearance, 30, 60));
+    placed(pen, [x + slide, y], { alpha }, () => {
       slab(pen, -width / 2, -textHeight / 2 - 4, width, textHeight + 8);
       fill(pen, `${palette.panel}c8`);
       if (hit.by === view.me || hit.victim === view.me) stroke(pen, hit.by === view.me ? palette.gold : RED, 1.2);
@@ -135,8 +141,8 @@ function drawFeed(sprites, shot) {
       label(sprites, playerAt(view, hit.victim)?.name ?? '', [36, -textHeight / 2, nameWidth, textHeight], 'left', palette.muted);
       drawFace(sprites, hit.by, -24, 2, 0.38);
       drawFace(sprites, hit.victim, 24, 2, 0.38);
-      for (const x of [-5, 1]) {
-        trace(pen, [x, -4], [x + 4, 0], [x, 4]);
+      for (const left of [-5, 1]) {
+        trace(pen, [left, -4], [left + 4, 0], [left, 4]);
         stroke(pen, palette.light ? palette.text : lookOf(hit.by).colour, 2);
       }
     });
