@@ -1,13 +1,15 @@
 // What every screen shares: the client, the stage, the sound, and how a screen opens and reports.
 
-import { createApi, hasCode, isTemporary } from '../lib/api.js';
+import { createApi, isTemporary } from '../lib/api.js';
 import { createArchive } from '../lib/archive.js';
 import { delay } from '../lib/delay.js';
 import { createGuestSession } from '../lib/guest-session.js';
 import { createLobby } from '../lib/lobby.js';
 import { keepMatchInAddress } from '../page/address.js';
-import { byId, setText } from '../page/elements.js';
+import { byId } from '../page/elements.js';
 import { localStore } from '../page/local-store.js';
+import { createMessages } from '../page/messages.js';
+import { bindNameField } from '../page/name-field.js';
 import { createTabClaim } from '../page/tab-claim.js';
 import { createExhibition } from './exhibition.js';
 import { createSound } from './sound.js';
@@ -23,6 +25,11 @@ export const tabClaim = createTabClaim();
 export const stage = createStage(byId('canvas', HTMLCanvasElement));
 export const exhibition = createExhibition();
 export const sound = createSound();
+export const { say, report, onPress } = createMessages({
+  offline: 'The server cannot be reached. Check your connection; practice works without it.',
+  at_capacity: 'Every ring is full right now. Try again in a moment, or warm up in practice.',
+});
+export const { saveName, showName } = bindNameField(session, { say, report });
 
 const RETRY_MS = 2000;
 const TITLE = document.title;
@@ -62,21 +69,6 @@ export function setTitle(news) {
   document.title = news ? `${news} · ${TITLE}` : TITLE;
 }
 
-/** Shows a message until the next screen or action. @param {string} text */
-export function say(text) {
-  setText(byId('message'), text);
-  if (text) byId('message').scrollIntoView({ block: 'nearest' });
-}
-
-/** Shows why something failed. Leaving a screen is no failure. @param {unknown} error */
-export function report(error) {
-  if (error instanceof DOMException && error.name === 'AbortError') return;
-  if (hasCode(error, 'offline')) say('The server cannot be reached. Check your connection; practice works without it.');
-  else if (hasCode(error, 'at_capacity')) say('Every ring is full right now. Try again in a moment, or warm up in practice.');
-  else if (hasCode(error, 'unavailable')) say('The server is unavailable for a moment. Try again shortly.');
-  else say(/** @type {Error} */ (error).message);
-}
-
 /**
  * Repeats a request for as long as the server is away, and says so meanwhile.
  * @template T @param {() => Promise<T>} request @param {AbortSignal} signal
@@ -94,24 +86,4 @@ export async function persist(request, signal) {
       await delay(RETRY_MS, signal);
     }
   }
-}
-
-/**
- * Runs an action on each press of a button, one at a time, and reports its failure.
- * @param {HTMLElement} button @param {AbortSignal} signal @param {() => unknown} action
- */
-export function onPress(button, signal, action) {
-  button.addEventListener('click', async event => {
-    event.preventDefault();
-    if (button.ariaBusy) return;
-    button.ariaBusy = 'true';
-    say('');
-    try {
-      await action();
-    } catch (error) {
-      report(error);
-    } finally {
-      button.ariaBusy = null;
-    }
-  }, { signal });
 }

@@ -6,9 +6,9 @@ import { byId, tableRow } from '../page/elements.js';
 import { bindGamepadMenus } from '../page/gamepad-menus.js';
 import { localStore } from '../page/local-store.js';
 import { isAsking } from '../page/question.js';
+import { bindReplayPicker } from '../page/replay-picker.js';
 import { GAME, currentScreen, lobby, persist, report, say, screenSignal, sound } from './app.js';
 import { punches, rules } from './boxing-rules.js';
-import { bindNameField } from './name-field.js';
 import { rejoinFight } from './screens/fight.js';
 import { showMenu } from './screens/menu.js';
 import { openMatch, showReplayFile } from './screens/results.js';
@@ -38,18 +38,6 @@ function bindFullScreen() {
   button.addEventListener('click', () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()).catch(report));
 }
 
-function bindReplayFile() {
-  const picker = byId('file', HTMLInputElement);
-  byId('open-file').addEventListener('click', () => picker.click());
-  picker.addEventListener('change', () => {
-    const [file] = picker.files ?? [];
-    // So that choosing the same file again, once mended, is a change too.
-    picker.value = '';
-    say('');
-    if (file) showReplayFile(file).catch(report);
-  });
-}
-
 function showPunchTable() {
   const rows = STRIKE_NAMES.map(([strike, name]) => {
     const { windupTicks, damage, range, staminaCost, blockedBy } = punches[strike];
@@ -74,8 +62,7 @@ async function resume({ invite, match }, signal) {
 
 bindSound();
 bindFullScreen();
-bindReplayFile();
-bindNameField();
+bindReplayPicker(showReplayFile, { say, report });
 bindGamepadMenus(() => currentScreen() !== 'ring' || isAsking());
 showPunchTable();
 

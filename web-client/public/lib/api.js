@@ -29,6 +29,7 @@ export const isTemporary = error => hasCode(error, 'offline', 'unavailable', 'ra
  * @property {object} [body]
  * @property {string} [token]
  * @property {AbortSignal} [signal] Aborting rejects with the signal's reason.
+ * @property {boolean} [keepalive] Lets the request outlive the page.
  * @property {number} [waitMs] How long the server may hold the request on purpose.
  */
 
@@ -45,7 +46,7 @@ export function createApi(origin) {
    * @param {(response: Response) => Promise<T>} read
    * @returns {Promise<T>}
    */
-  async function exchange(method, path, { body, token, signal, waitMs = 0 }, read) {
+  async function exchange(method, path, { body, token, signal, keepalive, waitMs = 0 }, read) {
     const headers = new Headers();
     if (token) headers.set('Authorization', `Bearer ${token}`);
     if (body) headers.set('Content-Type', 'application/json');
@@ -55,7 +56,7 @@ export function createApi(origin) {
     signal?.addEventListener('abort', abort);
     try {
       signal?.throwIfAborted();
-      const response = await fetch(url(path), { method, headers, body: body && JSON.stringify(body), signal: deadline.signal });
+      const response = await fetch(url(path), { method, headers, body: body && JSON.stringify(body), keepalive, signal: deadline.signal });
       if (response.ok) return await read(response);
       /** @type {Problem} A proxy's error page is not one, and counts as no answer. */
       const { code, detail } = await response.json();

@@ -18,10 +18,10 @@ export function createArchive(session) {
       return session.request('GET', cursor ? `/history?cursor=${encodeURIComponent(cursor)}` : '/history');
     },
 
-    /** @param {string} room @returns {Promise<Replay>} */
-    replay: room => session.request('GET', `/rooms/${room}/replay`),
+    /** @param {string} room @param {number | null} [round] In an arena. @returns {Promise<Replay>} */
+    replay: (room, round) => session.request('GET', `/rooms/${room}/replay${round ? `?round=${round}` : ''}`),
 
-    /** @param {string} room @param {{ text: string, social: boolean }} feedback @returns {Promise<void>} */
+    /** @param {string} room @param {{ text: string, social: boolean, round?: number | null }} feedback @returns {Promise<void>} */
     sendFeedback: (room, feedback) => session.request('POST', `/rooms/${room}/feedback`, { body: feedback }),
 
     /** The rules that a match was played under. @param {string} hash @returns {Promise<Rules<any, any>>} */

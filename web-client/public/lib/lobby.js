@@ -4,7 +4,7 @@ import { hasCode, isTemporary } from './api.js';
 import { delay } from './delay.js';
 
 /** @import { GuestSession } from './guest-session.js' */
-/** @import { Me, Room } from '../wire.js' */
+/** @import { Hosting, Me, Room, RoomList } from '../wire.js' */
 
 const LONG_POLL_SECONDS = 25;
 /** Well inside the 10 s for which the queue counts a silent guest as present. */
@@ -15,7 +15,7 @@ const RETRY_MS = 1500;
 /** @param {GuestSession} session @param {string} game */
 export function createLobby(session, game) {
   /** @param {string} path @param {object} [body] @returns {Promise<Room>} */
-  const post = async (path, body) => (await session.request('POST', path, { body })).room;
+  const post = async (path, body) => (await session.request('POST', path, { body, keepalive: path.endsWith('/leave') })).room;
 
   /** @type {Promise<unknown>} */
   let leaving = Promise.resolve();
@@ -72,9 +72,17 @@ export function createLobby(session, game) {
     invite: () => enter('/rooms', { game }),
     /** @param {string} invite */
     join: invite => enter('/join', { invite }),
+    /** Needs no guest. @returns {Promise<RoomList>} */
+    arenas: () => session.api.json('GET', `/rooms?game=${game}`),
+    /** @param {string} title @param {Hosting} host */
+    openArena: (title, host) => enter('/rooms', { game, title, host }),
+    /** @param {string} id */
+    joinArena: id => enter('/join', { room: id }),
+    /** Fails with `not_found` once the guest is out of the arena. @param {string} id */
+    renew: id => post(`/rooms/${id}/renew`),
     /** Answers null when the room has gone. @param {Room} room */
     ready: room => act('ready', room),
-    /** Resigns a started match. Answers null when the room has gone. @param {Room} room */
+    /** Resigns a started match, even from a closing page. Answers null when the room has gone. @param {Room} room */
     leave(room) {
       const left = act('leave', room);
       leaving = Promise.allSettled([left]);

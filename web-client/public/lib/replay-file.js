@@ -53,22 +53,21 @@ function isReplay(value) {
 }
 
 /**
- * Every state of a match, by tick. Throws when its inputs do not lead to its final state.
- * @template State
+ * Throws when a replay's inputs do not lead to its final state.
  * @param {Replay} replay
- * @param {Rules<State, any>} rules Those of `match.rulesHash`.
+ * @param {Rules<any, any>} rules Those of `match.rulesHash`.
  */
-export function resimulate({ match, inputs }, rules) {
-  let states;
+export function checkReplay({ match, inputs }, rules) {
+  if (rules.game !== match.game) throw new Error('That replay names the rules of another game.');
+  let state;
   try {
-    states = rules.trace(match.setup, inputs, match.ticks);
+    state = rules.stateAt(match.setup, inputs, match.ticks);
   } catch (cause) {
     throw new Error(`That replay is damaged: ${/** @type {Error} */ (cause).message}.`, { cause });
   }
-  if (!isSameJson(states.at(-1), match.finalState)) {
+  if (!isSameJson(state, match.finalState)) {
     throw new Error('That replay has been altered: its inputs do not lead to its recorded ending.');
   }
-  return states;
 }
 
 /** Key order is free, since formatters sort keys. @param {any} a @param {any} b @returns {boolean} */

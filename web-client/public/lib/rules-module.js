@@ -20,6 +20,8 @@
  * @property {(state: State) => MatchResult | null} finish The result, once the rules have one.
  * @property {(setup: unknown, events: readonly Event[], ticks: number) => State[]} trace
  *   Replays events, and returns every state from tick 0 to `ticks`.
+ * @property {(setup: unknown, events: readonly Event[], ticks: number) => State} stateAt
+ *   The last of those alone, for a match too long to keep them all.
  * @property {(request: object) => any} query A request of the game's own.
  */
 
@@ -51,27 +53,23 @@ export async function loadRules(bytes) {
     return answer.ok;
   }
 
-  /** @type {Rules<State, Input>['trace']} */
-  function trace(setup, events, ticks) {
-    const replay = {
-      from: { setup },
-      inputs: events.map(event => event.input),
-      events: events.map((event, index) => [event.tick, event.seat, index]),
-      until: ticks,
-      trace: true,
-    };
-    return call({ replay }).trace;
+  /** @param {unknown} setup @param {readonly Event[]} events @param {number} until @param {boolean} trace */
+  function replay(setup, events, until, trace) {
+    const inputs = events.map(event => event.input);
+    const indexed = events.map((event, index) => [event.tick, event.seat, index]);
+    return call({ replay: { from: { setup }, inputs, events: indexed, until, trace } });
   }
 
   const { game, ticksPerSecond, neutral } = call({ describe: {} });
   return {
     game,
     ticksPerSecond,
-    initial: (setup = call({ setup: { seed: 0 } })) => trace(setup, [], 0)[0],
+    initial: (setup = call({ setup: { seed: 0 } })) => replay(setup, [], 0, false).state,
     neutral: () => ({ ...neutral }),
     step: (state, inputs) => call({ step: { state, inputs } }),
     finish: state => call({ finish: { state } }),
-    trace,
+    trace: (setup, events, ticks) => replay(setup, events, ticks, true).trace,
+    stateAt: (setup, events, ticks) => replay(setup, events, ticks, false).state,
     query: query => call({ query }),
   };
 }

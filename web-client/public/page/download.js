@@ -11,3 +11,8 @@ export function download(blob, name) {
   make('a', { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_MS);
 }
+
+/** @param {unknown} value @param {string} name Without `.json`. */
+export function downloadJson(value, name) {
+  download(new Blob([JSON.stringify(value)], { type: 'application/json' }), `${name}.json`);
+}

@@ -5,7 +5,7 @@ import { make } from './elements.js';
 /**
  * Escape and an aborted signal both answer no.
  * @param {{ title: string, detail: string, yes: string, no: string }} words
- * @param {AbortSignal} signal
+ * @param {AbortSignal} [signal]
  * @returns {Promise<boolean>}
  */
 export function ask({ title, detail, yes, no }, signal) {
@@ -22,12 +22,12 @@ export function ask({ title, detail, yes, no }, signal) {
     ),
   );
   const dismiss = () => dialog.close();
-  signal.addEventListener('abort', dismiss);
+  signal?.addEventListener('abort', dismiss);
   document.body.append(dialog);
   dialog.showModal();
   return new Promise(resolve => {
     dialog.onclose = () => {
-      signal.removeEventListener('abort', dismiss);
+      signal?.removeEventListener('abort', dismiss);
       dialog.remove();
       resolve(dialog.returnValue === 'yes');
     };

@@ -2,15 +2,27 @@
 
 import { byId, clockText, setText } from './elements.js';
 
-/** @import { ReplayPlayer } from '../lib/replay-player.js' */
+/** @import { Playhead } from '../lib/replay-player.js' */
+
+const CONTROLS = `
+  <button id="replay-toggle" class="tool">
+    <svg viewBox="0 0 24 24" aria-hidden="true"><path class="when-off" d="M8 5v14l11-7z"/><path class="when-on" d="M7 5h3v14H7zM14 5h3v14h-3z"/></svg>
+  </button>
+  <input id="replay-position" type="range" min="0" step="1" aria-label="Replay position">
+  <span id="replay-time" aria-hidden="true"></span>
+  <select id="replay-speed" aria-label="Replay speed">
+    <option value="0.25">¼×</option><option value="0.5">½×</option><option value="1">1×</option><option value="2">2×</option><option value="4">4×</option>
+  </select>`;
 
 /**
- * @param {ReplayPlayer<any>} player
+ * Fills the page's `#replay-bar`.
+ * @param {Playhead} player
  * @param {AbortSignal} signal
  * @returns {() => void} Shows the player's position; call it on each frame.
  */
 export function bindReplayBar(player, signal) {
   const bar = byId('replay-bar');
+  bar.innerHTML = CONTROLS;
   const toggle = byId('replay-toggle');
   const scrubber = byId('replay-position', HTMLInputElement);
   const speed = byId('replay-speed', HTMLSelectElement);

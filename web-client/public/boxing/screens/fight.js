@@ -13,7 +13,7 @@ import { showMenu } from './menu.js';
 import { openMatch, showMatch } from './results.js';
 import { VERDICT_MS, openRing } from './ring.js';
 
-/** @import { Link } from '../../lib/seat-socket.js' */
+/** @import { Link } from '../../lib/room-socket.js' */
 /** @import { Fight, Room } from '../../wire.js' */
 
 /** Keeps a server that refuses the socket of a room it calls `playing` from being asked in a tight loop. */

@@ -2,10 +2,11 @@
 
 import { hasCode } from '../../lib/api.js';
 import { delay } from '../../lib/delay.js';
-import { readReplayFile, resimulate } from '../../lib/replay-file.js';
+import { checkReplay, readReplayFile } from '../../lib/replay-file.js';
 import { createReplayPlayer } from '../../lib/replay-player.js';
-import { download } from '../../page/download.js';
+import { download, downloadJson } from '../../page/download.js';
 import { byId, setText } from '../../page/elements.js';
+import { bindFeedback } from '../../page/feedback-form.js';
 import { findRecording } from '../../page/recordings.js';
 import { bindReplayBar } from '../../page/replay-bar.js';
 import { GAME, archive, lobby, onPress, openScreen, persist, report, screenSignal, setTitle, sound, stage } from '../app.js';
@@ -13,7 +14,6 @@ import { definitions, initial, rules } from '../boxing-rules.js';
 import { cornersOf } from '../corners.js';
 import { showScorecard } from '../scorecard.js';
 import { describeFight } from '../words.js';
-import { bindFeedback } from './feedback.js';
 import { showMenu } from './menu.js';
 import { enterRoom, showRoom } from './room.js';
 
@@ -42,8 +42,9 @@ const OFFER_POLL = { everyMs: 2000, times: 150 };
 /** Plays a replay through under the rules of its own match. @param {Replay} replay */
 async function rebuild(replay) {
   const own = await archive.rules(replay.match.rulesHash);
-  if (own.game !== GAME) throw new Error('That replay names the rules of another game.');
-  return { states: resimulate(replay, own), definitions: own.query({ definitions: {} }), ticksPerSecond: own.ticksPerSecond };
+  checkReplay(replay, own);
+  const states = own.trace(replay.match.setup, replay.inputs, replay.match.ticks);
+  return { states, definitions: own.query({ definitions: {} }), ticksPerSecond: own.ticksPerSecond };
 }
 
 /** Shows one of the guest's matches by its room's id. @param {string} id @param {AbortSignal} signal Calls it off. */
@@ -73,11 +74,8 @@ export async function showMatch(room, loading) {
   const signal = showResults({ ...cornersOf(room), ...replayed, caption: 'Online fight', result, video, rematch, room: room.id });
   if (failure) report(failure);
 
-  onPress(byId('download-replay'), signal, async () => {
-    const json = JSON.stringify(await archive.replay(room.id));
-    download(new Blob([json], { type: 'application/json' }), `neon-boxing-${room.id}.json`);
-  });
-  bindFeedback(room.id, signal);
+  onPress(byId('download-replay'), signal, async () => downloadJson(await archive.replay(room.id), `neon-boxing-${room.id}`));
+  bindFeedback(feedback => archive.sendFeedback(room.id, feedback), onPress, signal);
   // A missed poll costs only the hint: Rematch works without it.
   watchForOffer(room, signal).catch(() => {});
 }

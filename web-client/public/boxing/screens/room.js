@@ -5,16 +5,15 @@ import { invitationLink, readAddress } from '../../page/address.js';
 import { byId, clockText, setText } from '../../page/elements.js';
 import { localStore } from '../../page/local-store.js';
 import { ask } from '../../page/question.js';
-import { GAME, exhibition, lobby, onPress, openScreen, report, say, screenSignal, setTitle, sound, stage, tabClaim } from '../app.js';
+import { GAME, exhibition, lobby, onPress, openScreen, report, saveName, say, screenSignal, setTitle, showName, sound, stage, tabClaim } from '../app.js';
 import { faceOff } from '../corners.js';
-import { saveName, showName } from '../name-field.js';
 import { showFight, showReplaced } from './fight.js';
 import { showMenu } from './menu.js';
 import { showMatch } from './results.js';
 
-/** @import { Kind, Room } from '../../wire.js' */
+/** @import { Room } from '../../wire.js' */
 
-/** @type {Record<Kind, { title: string, detail: string, expired: string }>} */
+/** By the kind of room. @type {Record<string, { title: string, detail: string, expired: string }>} */
 const WORDS = {
   queue: {
     title: 'Looking for an opponent',
