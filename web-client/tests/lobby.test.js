@@ -44,10 +44,9 @@ test('the lobby', { concurrency: 2 }, async t => {
     await player.sees('You were not ready in time');
   });
 
-  await t.test('the home page links to boxing, and says that Crossfire is not there', async t => {
+  await t.test('the home page links to both games', async t => {
     const { page } = await openPlayer(t, browser, server.origin);
-    assert.deepEqual(await page.getByRole('link').evaluateAll(links => links.map(link => link.pathname)), ['/boxing']);
-    assert.match(await page.getByRole('article', { name: 'Crossfire' }).innerText(), /Not available yet/);
+    assert.deepEqual(await page.getByRole('link').evaluateAll(links => links.map(link => link.pathname)), ['/boxing', '/crossfire']);
   });
 
   await t.test('a name stays text, is tidied, and survives a reload with the guest and their room', async t => {

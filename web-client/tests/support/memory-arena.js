@@ -5,6 +5,7 @@ import { createDoor } from '/crossfire/game/sessions/door.js';
 import { joinPeers } from '/crossfire/game/sessions/peer-guest.js';
 import { hostPeers } from '/crossfire/game/sessions/peer-host.js';
 import { createRooms } from '/crossfire/game/sessions/rooms.js';
+import { serverArenas } from '/crossfire/game/sessions/server-guest.js';
 import { changing, createWorld } from './memory-napplet.js';
 
 const core = await openCore(await (await fetch('/crossfire/crossfire.wasm')).arrayBuffer());
@@ -69,5 +70,5 @@ Object.assign(window, {
   hostRival: (name, title) => addRival(name, (...given) => hostPeers(...given, title)),
   joinRival: (name, room = [...world.rooms.keys()].at(-1)) => addRival(name, (...given) => joinPeers(...given, { id: room })),
   callsOf: tool => you.calls.filter(call => call.tool === tool),
-  start: () => startGame(document.querySelector('main'), { napplet: you.napplet, core: { ...core, createGuest, createHost }, serverHosting: window.hosting }),
+  start: () => startGame(document.querySelector('main'), { napplet: you.napplet, core: { ...core, createGuest, createHost }, server: window.hosting && serverArenas(window.hosting) }),
 });

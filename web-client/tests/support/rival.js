@@ -10,9 +10,9 @@ import { cleanUp } from './cleanup.js';
 
 export const NEUTRAL = { move: 0, guard: 'none', strike: null, slip: false };
 
-export function createRival(t, origin, name = 'Rival') {
+export function createRival(t, origin, name = 'Rival', game = 'boxing') {
   const session = createGuestSession(createApi(origin), new Map([['name', name]]));
-  const lobby = createLobby(session, 'boxing');
+  const lobby = createLobby(session, game);
   const rival = {
     session,
     lobby,

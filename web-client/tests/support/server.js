@@ -8,7 +8,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 
-const BINARY = process.env.RINGSIDE_BIN ?? fileURLToPath(new URL('../../../target/debug/ringside', import.meta.url));
+export const BINARY = process.env.RINGSIDE_BIN ?? fileURLToPath(new URL('../../../target/debug/ringside', import.meta.url));
 
 export async function startServer(flags = [], dataDir = mkdtempSync(join(tmpdir(), 'ringside-web-'))) {
   // A developer's own DATABASE_URL or RINGSIDE_* settings must not reach a test's server.

@@ -10,33 +10,26 @@ import { endingOf } from './sessions/endings.js';
 import { joinPeers } from './sessions/peer-guest.js';
 import { hostPeers } from './sessions/peer-host.js';
 import { practise } from './sessions/practice.js';
-import { createRooms, inTime, shownTitle } from './sessions/rooms.js';
-import { playOnServer } from './sessions/server-guest.js';
+import { createRooms } from './sessions/rooms.js';
 import { followTheme } from './theme.js';
 
 /** @import { Core } from '../crossfire-rules.js' */
-/** @import { Napplet, Provider, ServerHosting } from './runtime.js' */
+/** @import { Napplet, Provider } from './runtime.js' */
 /** @import { Ending } from './sessions/endings.js' */
-/** @import { Listing } from './sessions/rooms.js' */
+/** @import { ServerArenas } from './sessions/server-guest.js' */
 /** @import { Session, Stay } from './sessions/session.js' */
 
 /**
  * @typedef {object} Options
  * @property {Napplet} napplet
  * @property {Core} core
- * @property {ServerHosting} [serverHosting]
+ * @property {ServerArenas} [server] Given, not imported, so that a napplet holds none of it.
  * @property {string} [address] The napplet's own, under which its rooms are listed.
  * @property {Provider} [provider] Of the rooms; by default the runtime chooses.
  */
 
-/** @param {ServerHosting} hosting @returns {Promise<Listing[]>} */
-async function listServerArenas(hosting) {
-  const arenas = await inTime(hosting.list());
-  return arenas.map(arena => ({ ...arena, mode: 'server', title: shownTitle(arena.title) }));
-}
-
 /** @param {HTMLElement} root The game fills it, so it needs a height. @param {Options} options */
-export function startGame(root, { napplet, core, serverHosting, address = 'crossfire', provider }) {
+export function startGame(root, { napplet, core, server, address = 'crossfire', provider }) {
   const frame = make('div', { className: 'crossfire' });
   const theme = followTheme(napplet.theme, frame);
   const rooms = createRooms(napplet.cvm, address, provider);
@@ -78,18 +71,14 @@ export function startGame(root, { napplet, core, serverHosting, address = 'cross
   const play = createPlay(frame, { definitions: core.definitions, theme, onLeave: () => goToLobby() });
   const lobby = createLobby({
     poster: poster.canvas,
-    preferred: serverHosting?.preferred,
-    sources: serverHosting ? [rooms.list, () => listServerArenas(serverHosting)] : [rooms.list],
+    preferred: server?.preferred,
+    sources: server ? [rooms.list, server.list] : [rooms.list],
     onCancel: () => goToLobby(),
     onPractice: () => enter('Starting practice…', practise),
     onHost: (mode, title) => enter('Opening your arena…', stay =>
-      mode === 'server' && serverHosting
-        ? playOnServer(stay, title, handlers => serverHosting.create(title, handlers))
-        : hostPeers(stay, rooms, napplet.webrtc, title)),
+      mode === 'server' && server ? server.host(stay, title) : hostPeers(stay, rooms, napplet.webrtc, title)),
     onJoin: arena => enter(`Joining ${arena.title}…`, stay =>
-      arena.mode === 'server' && serverHosting
-        ? playOnServer(stay, arena.title, handlers => serverHosting.join(arena.id, handlers))
-        : joinPeers(stay, rooms, napplet.webrtc, arena)),
+      arena.mode === 'server' && server ? server.join(stay, arena) : joinPeers(stay, rooms, napplet.webrtc, arena)),
   });
   frame.append(lobby.element, play.element);
   root.append(frame);

@@ -20,7 +20,7 @@ export async function joinPeers(stay, rooms, webrtc, { id, host: listedHost }) {
   const { door, signal, end } = stay;
   const { actor, minimumPollMs } = await rooms.session();
   // Going in and out again would end the arena that this player hosts in another tab.
-  if (listedHost === actor) throw new Ending('elsewhere');
+  if (listedHost === actor) throw new Ending('elsewhere', 'To play against yourself, use a private window.');
   const room = await door.enter(() => rooms.join(id), rooms.leave, signal);
   const host = hostOf(room);
   if (!host) throw new Ending('gone');
