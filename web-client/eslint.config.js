@@ -6,6 +6,7 @@ export default [
   { rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' } },
   { files: ['public/**'], languageOptions: { globals: globals.browser } },
   { ignores: ['public/**'], languageOptions: { globals: globals.node } },
+  { files: ['napplet/main.js'], languageOptions: { globals: { ...globals.browser, BUILD: 'readonly' } } },
   // Tests hand functions to the page.
   { files: ['tests/**'], languageOptions: { globals: globals.browser } },
 ];

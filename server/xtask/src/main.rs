@@ -1,5 +1,6 @@
 //! Development chores, run as `cargo xtask TASK`.
 
+mod napplet;
 mod tools;
 mod types;
 mod wasm;
@@ -12,9 +13,10 @@ use xshell::{Shell, cmd};
 
 const USAGE: &str = "usage: cargo xtask TASK
 
-  test   install what is missing, then run every test
-  wasm   rebuild the rules modules, after a change to the engine or a game
-  types  regenerate the web client's types, after a change to what the API sends";
+  test     install what is missing, then run every test
+  wasm     rebuild the rules modules, after a change to the engine or a game
+  types    regenerate the web client's types, after a change to what the API sends
+  napplet  write Crossfire as a napplet, in target/napplet";
 
 fn main() -> ExitCode {
     if let Err(error) = run() {
@@ -31,6 +33,7 @@ fn run() -> Result<()> {
         Some("test") => test(&shell),
         Some("wasm") => wasm::build(&shell),
         Some("types") => types::write(&shell),
+        Some("napplet") => napplet::build(&shell, std::env::args().skip(2)),
         _ => bail!(USAGE),
     }
 }
