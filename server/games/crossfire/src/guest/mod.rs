@@ -125,12 +125,21 @@ impl Guest {
     /// The JSON message for the host, when one is due. While none is taken, commands gather.
     pub fn take_message(&mut self, now_us: u64) -> Option<String> {
         let now = from_micros(now_us);
-        if self.prediction.unsent() >= SEND_TICKS as usize && now >= self.next_batch_at {
-            self.next_batch_at = now + BATCH_GAP_MIN;
-            let (seq, commands) = self.prediction.take_batch();
-            let seen = self.timeline.newest().map(|scene| scene.id);
-            return Some(Request::Input { seq, seen, commands }.encode());
+        // The profile goes first: on a slow display a batch is always due.
+        self.take_profile(now).or_else(|| self.take_batch(now))
+    }
+
+    fn take_batch(&mut self, now: Moment) -> Option<String> {
+        if self.prediction.unsent() < SEND_TICKS as usize || now < self.next_batch_at {
+            return None;
         }
+        self.next_batch_at = now + BATCH_GAP_MIN;
+        let (seq, commands) = self.prediction.take_batch();
+        let seen = self.timeline.newest().map(|scene| scene.id);
+        Some(Request::Input { seq, seen, commands }.encode())
+    }
+
+    fn take_profile(&mut self, now: Moment) -> Option<String> {
         let (_, listed) = self.header.roster[usize::from(self.place?)].as_ref()?;
         if self.name.is_empty() || *listed == self.name || now < self.next_profile_at {
             return None;

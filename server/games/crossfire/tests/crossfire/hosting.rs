@@ -173,3 +173,22 @@ fn only_a_host_in_a_tab_takes_names_from_guests_and_then_as_short_plain_text() {
         assert_eq!(network.drawn(0, 0).name, "Renamed");
     }
 }
+
+#[test]
+fn a_guest_on_a_slow_display_still_gives_its_name() {
+    let mut guest = ringside_crossfire::Guest::new(&crate::network::actor(0));
+    guest.set_name("Slow");
+    let mut host = ArenaHost::in_tab(1);
+    host.join(0, &crate::network::actor(0), "");
+    let mut view = ringside_crossfire::View::default();
+    for frame in 1..=60 {
+        let now_us = frame * 100_000;
+        (0..6).for_each(|_| host.tick(&mut Vec::new()));
+        guest.receive(&host.take_update().unwrap(), now_us).unwrap();
+        view = guest.frame(now_us, ringside_crossfire::Command::default());
+        if let Some(message) = guest.take_message(now_us) {
+            host.receive(0, &message).unwrap();
+        }
+    }
+    assert_eq!(view.players[0].name, "Slow");
+}
