@@ -95,7 +95,7 @@ impl<H: Host> LiveRoom for Arena<H> {
 
     fn handle_beat(&mut self, now: Instant) {
         let beat = self.beat();
-        self.members.advance(beat);
+        self.members.advance(now, beat);
         if let Some(round) = &mut self.round {
             round.journal.advance(now, beat);
         }

@@ -103,7 +103,7 @@ impl<G: Game> LiveRoom for Duel<G> {
         let beat = self.beat();
         self.journal.advance(now, beat);
         for seat in 0..G::SEATS {
-            self.corners[usize::from(seat)].link.advance(beat);
+            self.corners[usize::from(seat)].link.advance(now, beat);
             self.notice_drop(seat);
         }
         if self.journal.is_playing() {

@@ -14,8 +14,8 @@ use crate::wire::Absence;
 
 const APPEND_PERIOD: Duration = Duration::from_millis(500);
 const STALL_MAX: Duration = Duration::from_secs(2);
-/// Postgres may be away for 30 s. The rest is for the retry that finds it back.
-const WRITE_WAIT_MAX: Duration = Duration::from_secs(32);
+/// Postgres may be away for 30 s. The rest is for an attempt that hangs, and the retry after it.
+const WRITE_WAIT_MAX: Duration = Duration::from_secs(35);
 
 /// What a room needs stored.
 #[derive(Clone, Debug)]

@@ -23,4 +23,5 @@ pub use frames::{FRAME_BYTES_MAX, Hello, Object};
 pub use journal::{Append, Beginning, Seated, Write};
 pub use live::{LiveRoom, Sealed, Transmit};
 pub use members::{Member, Roster};
+pub use presence::ABSENCE_PER_DROP_MAX;
 pub use switchboard::open_switchboard;

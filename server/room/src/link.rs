@@ -79,7 +79,8 @@ impl Link {
         std::mem::take(&mut socket.awaits_pong).then_some(socket.since_ping)
     }
 
-    pub fn advance(&mut self, beat: Duration) {
+    pub fn advance(&mut self, now: Instant, beat: Duration) {
+        self.rate.mark_read(now);
         let Some(socket) = &mut self.socket else { return };
         socket.since_ping += beat;
         socket.silence += beat;

@@ -60,9 +60,9 @@ impl Members {
         vacated
     }
 
-    pub fn advance(&mut self, beat: Duration) {
+    pub fn advance(&mut self, now: Instant, beat: Duration) {
         for link in &mut self.links {
-            link.advance(beat);
+            link.advance(now, beat);
         }
     }
 

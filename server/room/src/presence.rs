@@ -8,7 +8,7 @@ use ringside_engine::{MatchResult, Seat, Tick, VoidReason};
 
 use crate::wire::Absence;
 
-const ABSENCE_PER_DROP_MAX: Duration = Duration::from_secs(15);
+pub const ABSENCE_PER_DROP_MAX: Duration = Duration::from_secs(15);
 const ABSENCE_PER_MATCH_MAX: Duration = Duration::from_secs(20);
 /// Makes dropping the connection too dear to use as a parry.
 const DROP_COST_MIN: Duration = Duration::from_secs(2);

@@ -5,8 +5,7 @@ use std::time::Instant;
 use crate::{Close, CloseCode};
 
 const FRAMES_PER_SECOND_MAX: usize = 30;
-/// Frames are read once a tick, so an honest second can look up to a tick shorter.
-const RATE_WINDOW_MS: u64 = 950;
+const WINDOW_MS: u64 = 1000;
 /// A burst after a network stall is over in an instant; this much is deliberate.
 const FLOOD_MS: u64 = 5000;
 /// A flood is over once no frame has been refused for this long.
@@ -15,6 +14,8 @@ const CALM_MS: u64 = 1000;
 /// A sliding window, because a token bucket would let twice the rate into its first second.
 pub(crate) struct Rate {
     origin: Instant,
+    /// When the socket was last read.
+    read_ms: u64,
     /// When each of the last admitted frames leaves the window, as a ring.
     expiries_ms: [u64; FRAMES_PER_SECOND_MAX],
     oldest: usize,
@@ -29,14 +30,20 @@ struct Flood {
 
 impl Rate {
     pub fn new(origin: Instant) -> Self {
-        Self { origin, expiries_ms: [0; FRAMES_PER_SECOND_MAX], oldest: 0, flood: None }
+        Self { origin, read_ms: 0, expiries_ms: [0; FRAMES_PER_SECOND_MAX], oldest: 0, flood: None }
+    }
+
+    /// A frame counts from the earliest that it can have arrived, so that neither the wait for a
+    /// tick nor a stall of ours makes an honest sender look too fast.
+    pub fn mark_read(&mut self, now: Instant) {
+        self.read_ms = (now - self.origin).as_millis() as u64;
     }
 
     /// Counts a frame of any kind, and tells whether it is within the rate.
     pub fn admit(&mut self, now: Instant) -> Result<bool, Close> {
         let now_ms = (now - self.origin).as_millis() as u64;
         if now_ms >= self.expiries_ms[self.oldest] {
-            self.expiries_ms[self.oldest] = now_ms + RATE_WINDOW_MS;
+            self.expiries_ms[self.oldest] = self.read_ms + WINDOW_MS;
             self.oldest = (self.oldest + 1) % FRAMES_PER_SECOND_MAX;
             return Ok(true);
         }

@@ -81,8 +81,8 @@ impl LiveRoom for Switchboard {
         }
     }
 
-    fn handle_beat(&mut self, _: Instant) {
-        self.members.advance(BEAT);
+    fn handle_beat(&mut self, now: Instant) {
+        self.members.advance(now, BEAT);
         self.members.dismiss_if_ended();
         self.beats_to_list = self.beats_to_list.saturating_sub(1);
         self.list_members(self.beats_to_list == 0);

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -53,7 +53,8 @@ enum Command {
 
 /// Runs the command line with these games.
 pub fn run(games: Vec<Registration>) -> ExitCode {
-    let arguments = Arguments::parse();
+    let matches = ignore_blank_variables(Arguments::command()).get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let command = arguments.command.unwrap_or(Command::Serve(arguments.serve));
     // The pool's own warnings say no more than "db error", once per connection.
     let wanted = Targets::new().with_default(Level::WARN).with_target("ringside", Level::INFO);
@@ -62,6 +63,18 @@ pub fn run(games: Vec<Registration>) -> ExitCode {
     execute(command, Games(games.leak())).unwrap_or_else(|error| {
         eprintln!("ringside: {error:#}");
         ExitCode::FAILURE
+    })
+}
+
+/// Environment files often hold `NAME=` for a setting that is not in use.
+fn ignore_blank_variables(command: clap::Command) -> clap::Command {
+    let is_blank = |name| std::env::var(name).is_ok_and(|value| value.trim().is_empty());
+    command.mut_subcommands(ignore_blank_variables).mut_args(|flag| {
+        if flag.get_env().map(ToOwned::to_owned).is_some_and(is_blank) {
+            flag.env(None)
+        } else {
+            flag
+        }
     })
 }
 

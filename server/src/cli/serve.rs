@@ -96,7 +96,7 @@ impl Serve {
         let config = postgres.folder.config();
         let outcome = tokio::select! {
             outcome = self.serve(listener, config, games) => outcome,
-            Err(error) = postgres.supervise() => Err(error),
+            never = postgres.supervise() => match never {},
         };
         let _ = timeout(POSTGRES_STOP_WAIT_MAX, postgres.stop()).await;
         outcome

@@ -44,6 +44,7 @@ async fn create_guest(call: Call<Newcomer, Introduction>) -> Answered<Created<Ne
     let name = call.input.name.and_then(Name::unless_blank);
     let name = name.unwrap_or_else(|| format!("Guest {}", hex::encode_upper(random::<2>())));
     let (token, token_hash) = new_token();
+    call.app.limits.note_valid(token_hash);
     Ok(Created(NewGuest { guest: call.app.store.create_guest(token_hash, name).await?, token }))
 }
 

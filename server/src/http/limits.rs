@@ -2,35 +2,39 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, SocketAddr};
 use std::num::NonZeroU32;
-use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use hyper::HeaderMap;
 use ipnet::IpNet;
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
+use super::connections::{Client, Connections};
 use super::problem::{Code, Problem};
 use crate::token::TokenHash;
 
-/// Past this an address gets only sockets, since one may turn out to be a seated guest's.
-const CONNECTIONS_MAX: usize = 1024;
-/// Past this its connections are closed unread.
-const CONNECTIONS_HARD_MAX: usize = 2 * CONNECTIONS_MAX;
 const FORGET_PERIOD: Duration = Duration::from_secs(10);
-
-type Counts = Arc<Mutex<HashMap<IpAddr, usize>>>;
+/// Outlasts a match, in which a guest makes no request.
+const KNOWN_TOKEN_LIFE: Duration = Duration::from_secs(300);
+/// For this long after an address passes its limit, only known tokens from it are looked up.
+const SUSPICION: Duration = Duration::from_secs(1);
+const TOO_MANY_STRANGERS: &str = "over 100 requests a second with no valid token";
 
 pub struct Limits {
     by_address: bool,
     trusted_proxies: Vec<IpNet>,
-    connections: Counts,
+    connections: Connections,
     new_guests: DefaultKeyedRateLimiter<IpAddr>,
     strangers: DefaultKeyedRateLimiter<IpAddr>,
     guests: DefaultKeyedRateLimiter<TokenHash>,
+    /// When each was last found valid.
+    known_tokens: Mutex<HashMap<TokenHash, Instant>>,
+    /// When each last passed the limit on requests with no valid token.
+    suspects: Mutex<HashMap<IpAddr, Instant>>,
 }
 
 /// The other end of a connection.
@@ -41,19 +45,13 @@ pub enum Peer {
     Proxy(IpAddr),
 }
 
-/// Whom a request counts against. It holds one of their connections until every copy is dropped.
-#[derive(Clone, Default)]
-pub struct Client {
-    /// `None` when the limits per address are off.
-    pub address: Option<IpAddr>,
-    connection: Option<Arc<Connection>>,
-}
-
-struct Connection {
-    counts: Counts,
-    address: IpAddr,
-    /// How many the address had, counting this one, when it opened.
-    number: usize,
+impl Peer {
+    pub fn eviction(&self) -> CancellationToken {
+        match self {
+            Self::Direct(client) => client.eviction(),
+            Self::Proxy(_) => CancellationToken::new(),
+        }
+    }
 }
 
 impl Limits {
@@ -62,21 +60,20 @@ impl Limits {
         Self {
             by_address,
             trusted_proxies,
-            connections: Counts::default(),
+            connections: Connections::default(),
+            known_tokens: Mutex::default(),
+            suspects: Mutex::default(),
             new_guests: RateLimiter::keyed(Quota::per_hour(count(600)).allow_burst(count(200))),
             strangers: RateLimiter::keyed(Quota::per_second(count(100))),
             guests: RateLimiter::keyed(Quota::per_second(count(20)).allow_burst(count(60))),
         }
     }
 
-    /// `None` if the connection should be closed at once.
-    pub fn connect(&self, address: IpAddr) -> Option<Peer> {
-        let address = address.to_canonical();
-        if self.is_trusted(address) {
-            return Some(Peer::Proxy(address));
+    pub fn connect(&self, address: IpAddr) -> Peer {
+        match address.to_canonical() {
+            address if self.is_trusted(address) => Peer::Proxy(address),
+            address => Peer::Direct(self.count_connection(address)),
         }
-        let client = self.count_connection(address);
-        (client.connections() <= CONNECTIONS_HARD_MAX).then_some(Peer::Direct(client))
     }
 
     pub fn client(&self, peer: &Peer, headers: &HeaderMap) -> Client {
@@ -102,11 +99,29 @@ impl Limits {
 
     /// Counts a request that has no valid token.
     pub fn count_stranger(&self, address: Option<IpAddr>) -> Result<(), Problem> {
-        count(&self.strangers, address, "over 100 requests a second with no valid token")
+        count(&self.strangers, address, TOO_MANY_STRANGERS)
+            .inspect_err(|_| self.suspects.lock().extend(address.zip(Some(Instant::now()))))
     }
 
-    pub fn count_guest(&self, token_hash: TokenHash) -> Result<(), Problem> {
+    /// Comes before the token is looked up, so that made-up tokens cannot occupy the database.
+    pub fn count_token(
+        &self,
+        token_hash: TokenHash,
+        address: Option<IpAddr>,
+    ) -> Result<(), Problem> {
+        let refused_at = address.and_then(|address| self.suspects.lock().get(&address).copied());
+        if refused_at.is_some_and(|at| at.elapsed() < SUSPICION)
+            && !self.known_tokens.lock().contains_key(&token_hash)
+        {
+            return Err(Code::RateLimited.because(TOO_MANY_STRANGERS));
+        }
         count(&self.guests, Some(token_hash), "over 20 requests a second from this guest")
+    }
+
+    pub fn note_valid(&self, token_hash: TokenHash) {
+        if self.by_address {
+            self.known_tokens.lock().insert(token_hash, Instant::now());
+        }
     }
 
     /// Runs for good, dropping the counts of those who are back at their full allowance.
@@ -116,6 +131,8 @@ impl Limits {
             self.new_guests.retain_recent();
             self.strangers.retain_recent();
             self.guests.retain_recent();
+            self.known_tokens.lock().retain(|_, at| at.elapsed() < KNOWN_TOKEN_LIFE);
+            self.suspects.lock().retain(|_, at| at.elapsed() < SUSPICION);
         }
     }
 
@@ -124,39 +141,7 @@ impl Limits {
     }
 
     fn count_connection(&self, address: IpAddr) -> Client {
-        if !self.by_address {
-            return Client::default();
-        }
-        // One subscriber has a whole /64.
-        let address = match address {
-            IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
-            address => address,
-        };
-        let mut counts = self.connections.lock();
-        let number = counts.entry(address).or_default();
-        *number += 1;
-        let connection = Connection { counts: self.connections.clone(), address, number: *number };
-        Client { address: Some(address), connection: Some(Arc::new(connection)) }
-    }
-}
-
-impl Client {
-    pub fn has_too_many_connections(&self) -> bool {
-        self.connections() > CONNECTIONS_MAX
-    }
-
-    fn connections(&self) -> usize {
-        self.connection.as_ref().map_or(0, |connection| connection.number)
-    }
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        let mut counts = self.counts.lock();
-        match counts.get_mut(&self.address) {
-            Some(number) if *number > 1 => *number -= 1,
-            _ => drop(counts.remove(&self.address)),
-        }
+        if self.by_address { self.connections.open(address) } else { Client::default() }
     }
 }
 

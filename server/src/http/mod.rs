@@ -2,6 +2,7 @@
 
 mod arenas;
 mod assets;
+mod connections;
 mod guests;
 mod ice;
 mod limits;

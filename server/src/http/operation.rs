@@ -15,7 +15,7 @@ use warp::Reply;
 use warp::reply::Response;
 
 use super::App;
-use super::limits::Client;
+use super::connections::Client;
 use super::problem::{Code, Problem};
 use super::request::Request;
 use crate::games::Registration;
@@ -70,7 +70,7 @@ impl Operation {
     {
         let run = move |app: Arc<App>, request: Request, client: Client, param| {
             Box::pin(async move {
-                let address = client.address;
+                let address = client.address();
                 let who = Who::identify(&app, &request.headers, address).await?;
                 let input = request.input().await?;
                 let mut response =
@@ -151,8 +151,9 @@ impl Caller for Visit {
     async fn identify(app: &App, headers: &HeaderMap, address: Option<IpAddr>) -> Answered<Self> {
         let mut detail = "send `Authorization: Bearer` and a guest's token of 64 hex digits";
         if let Some(token_hash) = bearer(headers) {
-            app.limits.count_guest(token_hash)?;
+            app.limits.count_token(token_hash, address)?;
             if let Some(visit) = app.store.visit(token_hash).await? {
+                app.limits.note_valid(token_hash);
                 if visit.was_away {
                     app.store.rejoin_queue(visit.guest.id).await?;
                 }

@@ -98,6 +98,7 @@ impl Reply for Problem {
 
 impl From<StoreError> for Problem {
     fn from(error: StoreError) -> Self {
+        error.report();
         match error {
             StoreError::Refused(refusal, detail) => match refusal {
                 Refusal::Invalid => Code::Invalid,
@@ -111,7 +112,6 @@ impl From<StoreError> for Problem {
             .because(detail),
             StoreError::Unavailable(_) => Code::Unavailable.because("the database is unavailable"),
             StoreError::Data(_) => {
-                tracing::error!(%error, "a request failed");
                 Code::InternalError.because("the server failed; its log has the cause")
             }
         }

@@ -10,6 +10,7 @@ use warp::filters::BoxedFilter;
 use warp::reply::Response;
 use warp::{Filter, Rejection, Reply};
 
+use super::connections::Client;
 use super::operation::Operation;
 use super::problem::{Code, Problem};
 use super::request::{self, Request};
@@ -80,15 +81,16 @@ fn segments(template: &str) -> BoxedFilter<(String,)> {
 }
 
 async fn respond(app: Arc<App>, target: Target, request: Request) -> Response {
+    let client = app.limits.client(&request.peer, &request.headers);
     // Probes come by address, under whatever `Host`.
     if let Target::Health | Target::Readiness = target {
-        return probe(&app, matches!(target, Target::Readiness)).await.into_response();
+        return probe(&app, client, matches!(target, Target::Readiness)).await.into_response();
     }
     let origin = match app.origins.check(&request.headers) {
         Ok(origin) => origin,
         Err(problem) => return problem.into_response(),
     };
-    let mut response = dispatch(app, target, request).await.into_response();
+    let mut response = dispatch(app, target, request, client).await.into_response();
     let headers = response.headers_mut();
     headers.append(header::VARY, HeaderValue::from_static("origin"));
     if let Some(origin) = origin {
@@ -99,8 +101,12 @@ async fn respond(app: Arc<App>, target: Target, request: Request) -> Response {
     response
 }
 
-async fn dispatch(app: Arc<App>, target: Target, request: Request) -> Result<Response, Problem> {
-    let client = app.limits.client(&request.peer, &request.headers);
+async fn dispatch(
+    app: Arc<App>,
+    target: Target,
+    request: Request,
+    client: Client,
+) -> Result<Response, Problem> {
     match target {
         // No address limit applies yet: the hello may show this to be a seated guest.
         Target::Socket(door) => upgrade::accept(app, door, request, client),
@@ -140,11 +146,12 @@ pub fn other_method(method: &Method, allowed: &str) -> Response {
     response
 }
 
-async fn probe(app: &App, needs_database: bool) -> Result<&'static str, Problem> {
+async fn probe(app: &App, client: Client, needs_database: bool) -> Result<&'static str, Problem> {
     if !app.live.is_healthy() {
         return Err(Code::Unavailable.because("ticks are not running"));
     }
     if needs_database {
+        app.limits.count_stranger(client.address())?;
         app.store.ping().await?;
     }
     Ok("ok\n")

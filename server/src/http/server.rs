@@ -1,12 +1,15 @@
 //! Accepts connections and runs HTTP/1 on them.
 
+use std::io::ErrorKind;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
+use governor::{Quota, RateLimiter};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpStream};
 use tower::ServiceBuilder;
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 
@@ -16,6 +19,7 @@ use super::{App, routes};
 const HEADERS_WAIT_MAX: Duration = Duration::from_secs(10);
 /// Browsers send every cookie of `localhost`, whichever program set it.
 const HEADERS_BYTES_MAX: usize = 32 * 1024;
+const UNREAD_WAIT_MAX: Duration = Duration::from_secs(30);
 /// Out of file descriptors, `accept` fails at once and would otherwise spin.
 const ACCEPT_RETRY_DELAY: Duration = Duration::from_millis(100);
 
@@ -25,17 +29,25 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(HEADERS_WAIT_MAX);
     http.max_buf_size(HEADERS_BYTES_MAX);
+    let complaints = RateLimiter::direct(Quota::per_minute(NonZeroU32::MIN));
     loop {
         let (stream, address) = match listener.accept().await {
             Ok(accepted) => accepted,
+            // The client gave up while it waited, which is no failure of ours.
+            Err(error) if error.kind() == ErrorKind::ConnectionAborted => continue,
             Err(error) => {
-                tracing::warn!(%error, "a connection could not be accepted");
+                app.live.note_shut_out();
+                if complaints.check().is_ok() {
+                    tracing::warn!(%error, "connections cannot be accepted");
+                }
                 tokio::time::sleep(ACCEPT_RETRY_DELAY).await;
                 continue;
             }
         };
-        let Some(peer) = app.limits.connect(address.ip()) else { continue };
+        let peer = app.limits.connect(address.ip());
+        let eviction = peer.eviction();
         let _ = stream.set_nodelay(true);
+        limit_unread(&stream, Some(UNREAD_WAIT_MAX));
         let service = ServiceBuilder::new()
             .layer(CompressionLayer::new().quality(CompressionLevel::Precise(2)))
             .map_request(move |mut request: hyper::Request<hyper::body::Incoming>| {
@@ -45,6 +57,13 @@ pub async fn serve(listener: TcpListener, app: Arc<App>) {
             .service(service.clone());
         let connection =
             http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(service));
-        tokio::spawn(connection.with_upgrades());
+        tokio::spawn(eviction.run_until_cancelled_owned(connection.with_upgrades()));
     }
+}
+
+/// Has the kernel drop a connection whose answers go unread for this long. Only Linux can.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn limit_unread(stream: &TcpStream, wait: Option<Duration>) {
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(stream).set_tcp_user_timeout(wait);
 }

@@ -13,9 +13,10 @@ use tungstenite::handshake::server::create_response_with_body;
 use warp::reply::Response;
 
 use super::App;
-use super::limits::Client;
+use super::connections::Client;
 use super::problem::{Code, Problem};
 use super::request::Request;
+use super::server::limit_unread;
 use crate::live::{Door, Socket};
 
 pub fn accept(
@@ -33,17 +34,20 @@ pub fn accept(
         .map_err(|error| Code::Invalid.because(error))?;
     let upgrade =
         request.upgrade.ok_or_else(|| Code::Invalid.because("an upgrade needs HTTP/1.1"))?;
-    tokio::spawn(async move {
+    tokio::spawn(client.eviction().run_until_cancelled_owned(async move {
         match take_socket(upgrade, client).await {
             Ok(socket) => app.live.admit(door, socket).await,
             Err(error) => tracing::debug!(%error, "an upgrade was abandoned"),
         }
-    });
+    }));
     Ok(response)
 }
 
 async fn take_socket(upgrade: OnUpgrade, client: Client) -> anyhow::Result<Socket> {
     let parts = upgrade.await?.downcast::<TokioIo<TcpStream>>();
     let parts = parts.map_err(|_| anyhow!("the connection is not plain TCP"))?;
-    Ok(Socket::new(parts.io.into_inner().into_std()?, parts.read_buf.to_vec(), Box::new(client))?)
+    let stream = parts.io.into_inner();
+    // A room has its own rules for a client that stops reading.
+    limit_unread(&stream, None);
+    Ok(Socket::new(stream.into_std()?, parts.read_buf.to_vec(), Box::new(client))?)
 }

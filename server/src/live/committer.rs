@@ -68,7 +68,7 @@ impl Live {
         let committed = loop {
             match self.seals.begin_round((room, self.node), fence, rules_hash, &beginning).await {
                 Ok(committed) => break committed,
-                Err(StoreError::Unavailable(_)) => sleep(RETRY_DELAY).await,
+                Err(error @ StoreError::Unavailable(_)) => back_off(&error).await,
                 Err(error) => {
                     tracing::error!(%room, %error, "a round was refused");
                     break false;
@@ -83,7 +83,7 @@ impl Live {
         let sealed = loop {
             match self.seals.seal(&ending, &self.notary).await {
                 Ok(sealed) => break sealed,
-                Err(StoreError::Unavailable(_)) => sleep(RETRY_DELAY).await,
+                Err(error @ StoreError::Unavailable(_)) => back_off(&error).await,
                 Err(error) => {
                     tracing::error!(%room, %error, "a result was refused");
                     // What was committed before may still make a record.
@@ -107,9 +107,9 @@ async fn append_all(store: &Store, batch: &[(Fence, Append)]) -> HashSet<Uuid> {
     while let Some(part) = parts.pop() {
         match (store.append(part).await, part) {
             (Ok(matches), _) => committed.extend(matches),
-            (Err(StoreError::Unavailable(_)), _) => {
+            (Err(error @ StoreError::Unavailable(_)), _) => {
                 parts.push(part);
-                sleep(RETRY_DELAY).await;
+                back_off(&error).await;
             }
             (Err(error), [(fence, _)]) => {
                 tracing::error!(r#match = %fence.match_id, %error, "an append was refused");
@@ -118,4 +118,9 @@ async fn append_all(store: &Store, batch: &[(Fence, Append)]) -> HashSet<Uuid> {
         }
     }
     committed
+}
+
+async fn back_off(error: &StoreError) {
+    error.report();
+    sleep(RETRY_DELAY).await;
 }

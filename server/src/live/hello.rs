@@ -129,6 +129,6 @@ fn refuse(error: StoreError) -> Close {
     if matches!(error, StoreError::Refused(Refusal::NotFound, _)) {
         return CloseCode::NotYourRoom.because("not this guest's room");
     }
-    tracing::debug!(%error, "a hello could not be checked");
+    error.report();
     CloseCode::TryAgain.because("the database is unavailable; try again")
 }

@@ -11,10 +11,12 @@ mod upkeep;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use hello::Door;
 use parking_lot::Mutex;
+use ringside_engine::{MatchResult, VoidReason};
+use ringside_room::ABSENCE_PER_DROP_MAX;
 use ringside_room::wire::Room;
 pub use socket::Socket;
 use tokio::sync::{mpsc, oneshot};
@@ -42,6 +44,8 @@ pub struct Live {
     hosted: Mutex<HashMap<Uuid, Hosted>>,
     rooms_opened: AtomicUsize,
     is_stopping: AtomicBool,
+    /// When this node last failed to take a connection.
+    shut_out_at: Mutex<Option<Instant>>,
     upkeep: Mutex<JoinSet<()>>,
 }
 
@@ -62,6 +66,7 @@ impl Live {
             hosted: Mutex::default(),
             rooms_opened: AtomicUsize::new(0),
             is_stopping: AtomicBool::new(false),
+            shut_out_at: Mutex::default(),
             upkeep: Mutex::default(),
         });
         let (appends, queue) = mpsc::unbounded_channel();
@@ -77,6 +82,18 @@ impl Live {
     /// Whether every shard is ticking.
     pub fn is_healthy(&self) -> bool {
         self.shards.iter().all(Shard::is_running)
+    }
+
+    /// Notes that a connection could not be taken. It may have been a seat's, coming back.
+    pub fn note_shut_out(&self) {
+        *self.shut_out_at.lock() = Some(Instant::now());
+    }
+
+    /// A forfeit does not stand if this node may have kept the loser out.
+    fn review(&self, result: MatchResult) -> MatchResult {
+        let is_in_doubt = result.reason == MatchResult::FORFEIT
+            && self.shut_out_at.lock().is_some_and(|at| at.elapsed() < ABSENCE_PER_DROP_MAX);
+        if is_in_doubt { MatchResult::void(VoidReason::InternalError) } else { result }
     }
 
     /// Leaves a duel in play, and returns once it has ended; at once if it is not this node's.

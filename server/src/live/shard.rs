@@ -282,6 +282,7 @@ impl Outlets {
             // The committer is gone only when the program is ending.
             Write::Append(append) => drop(self.appends.send(Due { writer, fence, append })),
             Write::Seal { last, result } => {
+                let result = live.review(result);
                 let ending = Ending { fence, rules_hash: rules_hash.clone(), last, result };
                 self.runtime.spawn(live.clone().commit_result(writer, ending));
             }

@@ -15,7 +15,6 @@ const RENEW_PERIOD: Duration = Duration::from_secs(1);
 const SWEEP_PERIOD: Duration = Duration::from_millis(500);
 
 impl Live {
-    /// Also the one place that reports an outage, rather than each request that meets it.
     pub(super) async fn keep_lease(self: Arc<Self>) {
         let store = self.store.lane(1);
         let mut is_out = false;
@@ -58,7 +57,7 @@ impl Live {
                 let reason = &ending.result.reason;
                 match self.seals.seal(&ending, &self.notary).await {
                     Ok(_) => tracing::debug!(%room, %reason, "ended an abandoned match"),
-                    Err(error) => report(&error),
+                    Err(error) => error.report(),
                 }
             })
             .await;
@@ -69,14 +68,8 @@ impl Live {
 async fn repeat<F: Future<Output = Result<(), StoreError>>>(duty: impl Fn() -> F) {
     loop {
         if let Err(error) = duty().await {
-            report(&error);
+            error.report();
         }
         sleep(SWEEP_PERIOD).await;
-    }
-}
-
-fn report(error: &StoreError) {
-    if !matches!(error, StoreError::Unavailable(_)) {
-        tracing::error!(%error, "upkeep failed");
     }
 }

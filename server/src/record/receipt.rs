@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Utc};
 use ringside_engine::{Event, MatchResult, Seat, Tick};
+use ringside_room::Object;
 use ringside_room::wire::Absence;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -59,7 +60,8 @@ pub struct Replay<'a> {
     /// The state at tick 0.
     pub initial: &'a RawValue,
     /// Ordered by tick, seat and seq.
-    pub inputs: Vec<Event<&'a RawValue>>,
+    #[schemars(with = "Vec<Event<&RawValue>>")]
+    pub inputs: Vec<Object<Event<&'a RawValue>>>,
 }
 
 impl Replay<'_> {

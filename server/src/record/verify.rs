@@ -5,6 +5,7 @@ use std::fmt;
 
 use ringside_engine::abi::Start;
 use ringside_engine::{Event, MatchResult};
+use ringside_room::Object;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
@@ -38,7 +39,7 @@ impl Claimed {
     /// # Errors
     /// With the reason why the text is not a replay.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let replay: Replay = serde_json::from_str(text).map_err(|error| match error {
+        let Object::<Replay>(replay) = serde_json::from_str(text).map_err(|error| match error {
             _ if text.trim().is_empty() => "it is empty".to_owned(),
             error if error.is_eof() => "it is cut short; download it again".to_owned(),
             error => format!("it is not a replay: {}", mistaken_download(text, &error)),
@@ -49,7 +50,7 @@ impl Claimed {
                 "its format, {format}, is newer than this program; upgrade ringside"
             ));
         }
-        for Event { input, .. } in &replay.inputs {
+        for Object(Event { input, .. }) in &replay.inputs {
             if input.get().len() > INPUT_BYTES_MAX {
                 return Err("it is not a replay: an input is over 4 KiB".to_owned());
             }
@@ -59,7 +60,7 @@ impl Claimed {
             receipt: serde_path_to_error::deserialize(&document)
                 .map_err(|error| format!("it is not a replay: in match, {error}"))?,
             initial: tree("initial", replay.initial)?,
-            log: EventLog::collect(replay.inputs)
+            log: EventLog::collect(replay.inputs.into_iter().map(|event| event.0))
                 .map_err(|error| format!("it is not a replay: in an input, {error}"))?,
             document,
         })

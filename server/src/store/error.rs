@@ -1,6 +1,10 @@
 //! What can go wrong in the store, sorted by what the caller should do about it.
 
+use std::sync::LazyLock;
+use std::time::Duration;
+
 use deadpool_postgres::{HookError, PoolError};
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 
 use crate::record::RulesError;
 
@@ -40,8 +44,17 @@ impl StoreError {
         Refusal::NotFound.because("no such room")
     }
 
-    pub fn timed_out() -> Self {
-        Self::Unavailable("it did not answer in time".to_owned())
+    /// Logs a failure that is being retried or hidden from a guest. An outage fails everything at
+    /// once, so its cause is logged only now and then.
+    pub fn report(&self) {
+        static OUTAGES: LazyLock<DefaultDirectRateLimiter> = LazyLock::new(|| {
+            RateLimiter::direct(Quota::with_period(Duration::from_secs(5)).expect("it is not zero"))
+        });
+        match self {
+            Self::Unavailable(_) if OUTAGES.check().is_ok() => tracing::warn!("{self}"),
+            Self::Unavailable(_) | Self::Refused(..) => {}
+            Self::Data(_) => tracing::error!("{self}"),
+        }
     }
 }
 

@@ -100,12 +100,17 @@ impl Store {
         Ok(self.query_opt(sql, params).await?.expect("the query returns a row"))
     }
 
+    /// Closes the idle connections, which may be just as dead as the one that did not answer.
+    fn time_out(&self) -> StoreError {
+        self.pool.retain(|_, _| false);
+        StoreError::Unavailable("it did not answer in time".to_owned())
+    }
+
     async fn lease(&self) -> Result<Lease<'_>> {
         // The rest is kept for the query, so that a crowd is refused without costing connections.
         let wait = self.deadline * 3 / 4;
         let started = std::time::Instant::now();
-        let client =
-            timeout(wait, self.pool.get()).await.map_err(|_| StoreError::timed_out())??;
+        let client = timeout(wait, self.pool.get()).await.map_err(|_| self.time_out())??;
         Ok(Lease {
             store: self,
             client,
@@ -123,12 +128,11 @@ struct Lease<'a> {
 
 impl Lease<'_> {
     /// Takes `None` for work that ran out of time. Its connection is closed, since the next user
-    /// would wait behind it, and so are the idle ones, which may be just as dead.
+    /// would wait behind it.
     fn end<T>(self, outcome: Option<Result<T>>) -> Result<T> {
         outcome.unwrap_or_else(|| {
             drop(Client::take(self.client));
-            self.store.pool.retain(|_, _| false);
-            Err(StoreError::timed_out())
+            Err(self.store.time_out())
         })
     }
 }

@@ -1,5 +1,6 @@
 //! Runs the installed Postgres for this program alone, on a unix socket in the data folder.
 
+use std::convert::Infallible;
 use std::fs::{self, DirBuilder, File};
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, chown};
@@ -20,6 +21,7 @@ const PORT: u16 = 5432;
 /// Long enough to replay a busy server's write-ahead log after a crash.
 const START_WAIT_MAX: Duration = Duration::from_secs(120);
 const STOP_WAIT_MAX: Duration = Duration::from_secs(20);
+const RESTART_PERIOD: Duration = Duration::from_secs(1);
 const POLL_PERIOD: Duration = Duration::from_millis(20);
 /// Postgres outlives a killed parent, so a watcher stops it when our end of its input closes.
 const WATCHED: &str = r#"exec 9<&0; { read -r _ <&9; kill -INT 0; } & exec "$@""#;
@@ -109,16 +111,17 @@ impl PrivatePostgres {
         Ok(postgres)
     }
 
-    /// Starts Postgres again whenever it ends, and returns only if that fails.
-    pub async fn supervise(&mut self) -> Result<std::convert::Infallible> {
+    /// Runs for good, starting Postgres again whenever it ends.
+    pub async fn supervise(&mut self) -> Infallible {
         loop {
-            while self.has_exited()?.is_none() {
-                sleep(Duration::from_millis(500)).await;
+            sleep(RESTART_PERIOD).await;
+            if matches!(self.has_exited(), Ok(Some(_))) {
+                tracing::warn!("the private Postgres has stopped; starting it again");
+                // This fails for as long as one of the old sessions is still running.
+                if let Err(error) = self.launch().await {
+                    tracing::warn!("{error:#}");
+                }
             }
-            tracing::warn!("the private Postgres stopped; starting it again");
-            // Its sessions need a moment to notice, and Postgres will not start beside them.
-            sleep(Duration::from_secs(1)).await;
-            self.launch().await?;
         }
     }
 
@@ -154,6 +157,8 @@ impl PrivatePostgres {
     async fn launch(&mut self) -> Result<()> {
         let short_path = self.folder.short_path();
         let log_path = self.folder.path.join("postgres.log");
+        let log = File::options().create(true).append(true).open(&log_path)?;
+        let logged_before = usize::try_from(log.metadata()?.len())?;
         let process = (self.command(Path::new("/bin/sh"))?)
             .args(["-c", WATCHED, "sh"])
             .arg(self.programs.join("postgres"))
@@ -164,7 +169,7 @@ impl PrivatePostgres {
             .arg(short_path.join("data"))
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
-            .stderr(File::create(&log_path)?)
+            .stderr(log)
             // Ctrl-C must reach only us: the last checkpoints still need Postgres.
             .process_group(0)
             .spawn()?;
@@ -173,7 +178,9 @@ impl PrivatePostgres {
         let started = Instant::now();
         while self.folder.config().connect(NoTls).await.is_err() {
             if self.has_exited()?.is_some() || started.elapsed() > START_WAIT_MAX {
-                bail!("Postgres did not start:\n{}", fs::read_to_string(log_path)?.trim_end());
+                let log = fs::read(log_path)?;
+                let said = String::from_utf8_lossy(log.get(logged_before..).unwrap_or_default());
+                bail!("Postgres did not start:\n{}", said.trim_end());
             }
             sleep(POLL_PERIOD).await;
         }

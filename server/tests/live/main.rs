@@ -5,6 +5,7 @@ mod closes;
 mod commits;
 mod fight;
 mod outages;
+mod own_faults;
 mod process;
 mod seats;
 mod support;

@@ -134,3 +134,14 @@ fn pings_and_pongs_can_flood_too() {
     }
     assert_eq!(ring.close_code(0), Some(CloseCode::Flooding));
 }
+
+#[test]
+fn frames_that_gathered_in_a_stall_of_ours_cost_the_seat_nothing() {
+    let mut ring = Ring::started();
+    stream(&mut ring, 30, 2000);
+    ring.stall(1700);
+    burst(&mut ring, 51);
+    ring.beat();
+    let seq = ring.send(0, JAB);
+    assert_eq!(ring.events().last().unwrap().2, seq);
+}

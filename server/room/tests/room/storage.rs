@@ -59,13 +59,13 @@ fn a_fight_plays_on_through_an_outage_of_30_s_and_loses_nothing() {
 fn a_longer_outage_voids_the_fight_which_is_shown_only_once_stored() {
     let mut ring = in_an_outage();
     ring.run(60_000);
-    assert_eq!(ring.tick(), 650);
+    assert_eq!(ring.tick(), 710);
     let snapshot = ring.snapshot(0);
     assert_eq!((&snapshot["settling"], &snapshot["room"]["result"]), (&true.into(), &Value::Null));
     ring.commit();
     ring.expect_after(BEAT_MS, MatchResult::void(VoidReason::StorageUnavailable));
     ring.commit();
-    assert_eq!(stretches(&ring), [(0, 10), (10, 650)]);
+    assert_eq!(stretches(&ring), [(0, 10), (10, 710)]);
 }
 
 #[test]
