@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use chrono::{DateTime, Utc};
 use ringside_engine::Tick;
 use ringside_engine::abi::Start;
-use ringside_room::wire::Hosting;
+use ringside_room::wire::{Hosting, Status};
 use serde_json::value::RawValue;
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
@@ -129,10 +129,14 @@ impl Store {
         if let Some(row) = self.query_opt(sql, &[first, rest].concat()).await? {
             return Ok(row);
         }
-        let arena = self.room(key.guest, key.room).await?.arena;
-        Err(match (arena.map(|arena| arena.host), key.round) {
+        let room = self.room(key.guest, key.room).await?;
+        Err(match (room.arena.map(|arena| arena.host), key.round) {
             (Some(Hosting::Peer), _) => {
                 Refusal::NotFound.because("a peer-hosted arena stores no match")
+            }
+            // Its last members still see the room when all their rounds have expired.
+            (Some(Hosting::Server), _) if room.status != Status::Playing => {
+                StoreError::no_such_room()
             }
             (_, Some(_)) => Refusal::NotFound.because("you have no such round in this room"),
             (_, None) => not_ended(),
