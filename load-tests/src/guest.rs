@@ -57,6 +57,21 @@ impl Guest {
         field(self.post("/join", json!({ "invite": invite })).await?, "room")
     }
 
+    /// Opens a Crossfire arena whose `host` is `peer` or `server`, and returns its id.
+    pub async fn open_arena(&self, host: &str) -> Result<String> {
+        let answer = self.post("/rooms", json!({ "game": "crossfire", "host": host })).await?;
+        text(&field(answer, "room")?, "id")
+    }
+
+    pub async fn join_arena(&self, room: &str) -> Result<Value> {
+        field(self.post("/join", json!({ "room": room })).await?, "room")
+    }
+
+    /// How an arena's members know this guest.
+    pub async fn actor(&self) -> Result<String> {
+        text(&field(self.get("/me").await?, "guest")?, "actor")
+    }
+
     pub async fn room(&self, room: &str) -> Result<Value> {
         field(self.get(&format!("/rooms/{room}")).await?, "room")
     }
@@ -81,7 +96,13 @@ impl Guest {
 
     /// Opens a socket and sends this guest's hello.
     pub async fn connect(&self, room: &str) -> Result<Socket> {
-        let mut socket = Socket::open(&self.api).await?;
+        self.connect_at("/boxing/ws", room).await
+    }
+
+    /// The same on another socket, such as `/crossfire/ws`.
+    pub async fn connect_at(&self, path: &str, room: &str) -> Result<Socket> {
+        let mut socket =
+            Socket::open_at(&self.api, path, &[("origin", &self.api.origin())]).await?;
         socket.hello(room, &self.token).await?;
         Ok(socket)
     }

@@ -47,7 +47,12 @@ impl Socket {
     /// Connects with these headers and no other `Origin`. A refusal downcasts to
     /// `tungstenite::Error::Http`.
     pub async fn open_with(api: &Api, headers: &[(&'static str, &str)]) -> Result<Self> {
-        let url = format!("ws://{}/api/multiplayer/boxing/ws", api.address);
+        Self::open_at(api, "/boxing/ws", headers).await
+    }
+
+    /// As [`Self::open_with`], for any socket's path under `/api/multiplayer`.
+    pub async fn open_at(api: &Api, path: &str, headers: &[(&'static str, &str)]) -> Result<Self> {
+        let url = format!("ws://{}/api/multiplayer{path}", api.address);
         let mut request = url.into_client_request()?;
         for &(name, value) in headers {
             request.headers_mut().insert(name, value.parse()?);

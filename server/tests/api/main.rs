@@ -1,11 +1,13 @@
 //! The HTTP API, the lobby, the store and the operator's commands, on the real binary and Postgres.
 
 mod archive;
+mod arenas;
 mod bodies;
 mod commands;
 mod constraints;
 mod flags;
 mod guests;
+mod ice;
 mod invitations;
 mod limits;
 mod origins;

@@ -20,13 +20,13 @@ const BROKEN_PROMISES: [&str; 7] = [
 ];
 const ACTIVE_ROOMS: &str = "rooms WHERE status IN ('waiting', 'playing')";
 
-async fn two_servers(flags: &[&str]) -> Result<[Site; 2]> {
+pub async fn two_servers(flags: &[&str]) -> Result<[Site; 2]> {
     let first = Site::own(flags).await?;
     let second = first.sibling(flags).await?;
     Ok([first, second])
 }
 
-async fn crowd(sites: &[Site; 2], size: usize) -> Result<Vec<Guest>> {
+pub async fn crowd(sites: &[Site; 2], size: usize) -> Result<Vec<Guest>> {
     let mut guests = Vec::new();
     for number in 0..size {
         guests.push(Guest::create(&sites[number % 2].api, &format!("No. {number}")).await?);
@@ -35,7 +35,7 @@ async fn crowd(sites: &[Site; 2], size: usize) -> Result<Vec<Guest>> {
 }
 
 /// Checks that all the other answers are this refusal, and returns how many succeeded.
-fn successes(answers: Vec<Answer>, refusal: &str) -> usize {
+pub fn successes(answers: Vec<Answer>, refusal: &str) -> usize {
     let (passed, stopped): (Vec<_>, Vec<_>) = answers.into_iter().partition(|a| a.status < 300);
     for answer in stopped {
         refused(answer, refusal);

@@ -36,7 +36,7 @@ fn fragments(bytes: impl AsRef<[u8]>, size: usize) -> Vec<Message> {
 }
 
 /// Wrong at any time, given a frame that would have been right.
-fn offences(valid: &str) -> Vec<Offence> {
+pub fn offences(valid: &str) -> Vec<Offence> {
     let mut reserved = Frame::message(valid.to_owned(), OpCode::Data(Data::Text), true);
     reserved.header_mut().rsv1 = true;
     vec![
@@ -56,7 +56,7 @@ fn offences(valid: &str) -> Vec<Offence> {
     ]
 }
 
-async fn check_offence(socket: &mut Socket, (frames, code, cause): Offence) -> Result<()> {
+pub async fn check_offence(socket: &mut Socket, (frames, code, cause): Offence) -> Result<()> {
     for frame in frames {
         socket.send(frame).await?;
     }

@@ -6,7 +6,7 @@ use tokio_postgres::Client;
 use crate::support::*;
 
 /// Until the connection is dropped, receipts can be read and none can be written.
-async fn block_results(server: &Server) -> Result<Client> {
+pub async fn block_results(server: &Server) -> Result<Client> {
     let database = server.database().await?;
     database.batch_execute("BEGIN; LOCK receipts IN EXCLUSIVE MODE").await?;
     Ok(database)

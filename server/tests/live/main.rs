@@ -1,12 +1,15 @@
 //! Live fights on the real binary, with real sockets and a real Postgres.
 
 mod absence;
+mod arena_sockets;
 mod closes;
 mod commits;
 mod fight;
 mod outages;
 mod own_faults;
 mod process;
+mod round_faults;
+mod rounds;
 mod seats;
 mod support;
 mod upgrade;

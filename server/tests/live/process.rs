@@ -6,7 +6,7 @@ use ringside_load::{Guest, Server, Signal};
 
 use crate::support::*;
 
-async fn suspend(server: &Server, length: Duration) -> Result<()> {
+pub async fn suspend(server: &Server, length: Duration) -> Result<()> {
     server.signal(Signal::SIGSTOP)?;
     tokio::time::sleep(length).await;
     server.signal(Signal::SIGCONT)

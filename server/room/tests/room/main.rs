@@ -1,12 +1,16 @@
-//! A boxing room on a virtual clock, with no sockets and no Postgres.
+//! Boxing rooms and arenas on a virtual clock, with no sockets and no Postgres.
 
 mod absence;
 mod ending;
 mod frames;
+mod hall;
 mod inputs;
 mod properties;
 mod rate;
 mod rigged;
 mod ring;
+mod round_faults;
+mod rounds;
+mod signals;
 mod snapshots;
 mod storage;

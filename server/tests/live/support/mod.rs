@@ -2,6 +2,8 @@
 
 mod corner;
 mod fight;
+mod frozen;
+mod member;
 mod record;
 
 use std::sync::{Arc, Weak};
@@ -10,6 +12,8 @@ use std::time::{Duration, Instant};
 pub use anyhow::Result;
 pub use corner::Corner;
 pub use fight::{Fight, arrange};
+pub use frozen::Frozen;
+pub use member::{Member, PLAY, SIGNAL, check_round, gather};
 pub use record::{check_record, stored_events};
 use ringside_load::{Api, Closed, Guest, Launch, PATIENCE, Server};
 pub use serde_json::{Value, json};
