@@ -11,8 +11,8 @@ use super::EventLog;
 
 /// A module is someone else's code when it comes from a file or a server.
 const MEMORY_BYTES_MAX: usize = 256 << 20;
-/// Some seconds of work: hundreds of times what the longest boxing match takes.
-const FUEL_PER_CALL: u64 = 5_000_000_000;
+/// Some seconds of work: about twice what the longest and busiest round of Crossfire takes.
+const FUEL_PER_CALL: u64 = 12_000_000_000;
 
 #[derive(Clone)]
 pub enum Rules {
