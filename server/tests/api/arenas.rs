@@ -165,14 +165,14 @@ async fn only_renewing_or_joining_again_keeps_a_member_in_for_another_ten_second
     let [host, guest] = site.guests(["Host", "Guest"]).await?;
     let arena = host.open_arena("peer").await?;
     guest.join_arena(&arena).await?;
-    age_seat(&site, &guest, "7s").await?;
+    age_seat(&site, &guest, "6s").await?;
     guest.join_arena(&arena).await?;
-    age_seat(&site, &guest, "7s").await?;
+    age_seat(&site, &guest, "6s").await?;
     ok(renew(&guest, &arena).await?, 200);
     ok(renew(&host, &arena).await?, 200);
-    age_seat(&site, &guest, "7s").await?;
+    age_seat(&site, &guest, "6s").await?;
     assert_eq!(guest.room(&arena).await?["seat"], 1);
-    age_seat(&site, &guest, "3s").await?;
+    age_seat(&site, &guest, "4s").await?;
     refused(renew(&guest, &arena).await?, "not_found");
     assert_eq!(names(&ok(renew(&host, &arena).await?, 200)["room"]), ["Host"]);
 

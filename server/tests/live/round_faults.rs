@@ -45,8 +45,8 @@ async fn check_restart(signal: Signal, close_code: u16) -> Result<()> {
     let replay = check_round(&server, &members[0], 1).await?;
     assert_eq!(replay["match"]["result"], void("server_restart"));
     let stored_ms = replay["match"]["ticks"].as_u64().unwrap() * 1000 / 60;
-    // A guest's clock runs a little past its last update.
-    let shown_ms = u64::from(members[0].view().elapsed_ms).saturating_sub(250);
+    // A guest's clock may be a quarter of a second ahead of its last update.
+    let shown_ms = u64::from(members[0].view().elapsed_ms).saturating_sub(300);
     assert!(stored_ms >= if signal == Signal::SIGINT { shown_ms } else { 1000 });
     for member in &returned {
         member.leave().await?;

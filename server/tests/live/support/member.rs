@@ -54,18 +54,22 @@ impl Member {
             let now_us = || origin.elapsed().as_micros() as u64;
             frames.set_missed_tick_behavior(MissedTickBehavior::Skip);
             loop {
+                let mut is_fresh = true;
                 tokio::select! {
                     text = socket.text() => match text {
                         Ok(text) => bot.guest.receive(&text, now_us()).unwrap(),
                         Err(closed) => break record.send_modify(|seen| seen.1 = Some(closed)),
                     },
-                    _ = frames.tick() => {}
+                    _ = frames.tick() => is_fresh = false,
                 }
                 let view = match *orders.borrow() {
                     true => bot.frame(now_us()),
                     false => bot.guest.frame(now_us(), Command::default()),
                 };
-                record.send_replace((view, None));
+                // Between updates a view's clock runs on, whether or not the server's does.
+                if is_fresh {
+                    record.send_replace((view, None));
+                }
                 if let Some(message) = bot.guest.take_message(now_us()) {
                     // If the socket has ended, the next read says how.
                     let _ = socket.send(message).await;
