@@ -104,7 +104,7 @@ test('nothing connects without consent, and a link that cannot be made offers th
   await host.sees('the other players will learn this device’s network address');
   await guest.pressJoin('Shy');
   await guest.sees('the other players will learn this device’s network address');
-  await guest.press('Don’t connect');
+  await guest.press('Decline');
   await guest.notice('You chose not to connect directly');
   assert.deepEqual(await guest.connections(), []);
 

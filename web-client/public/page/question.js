@@ -3,12 +3,12 @@
 import { make } from './elements.js';
 
 /**
- * Escape and an aborted signal both answer no.
- * @param {{ title: string, detail: string, yes: string, no: string }} words
+ * Escape, an aborted signal and a stray Enter all answer no.
+ * @param {{ title: string, detail: string, yes: string, no: string, isYesUsual?: boolean }} words
  * @param {AbortSignal} [signal]
  * @returns {Promise<boolean>}
  */
-export function ask({ title, detail, yes, no }, signal) {
+export function ask({ title, detail, yes, no, isYesUsual }, signal) {
   const dialog = make(
     'dialog',
     { ariaLabel: title },
@@ -17,8 +17,8 @@ export function ask({ title, detail, yes, no }, signal) {
     make(
       'div',
       { className: 'row' },
-      make('button', { className: 'primary', onclick: () => dialog.close() }, no),
-      make('button', { onclick: () => dialog.close('yes') }, yes),
+      make('button', { className: isYesUsual ? '' : 'primary', onclick: () => dialog.close() }, no),
+      make('button', { className: isYesUsual ? 'primary' : '', onclick: () => dialog.close('yes') }, yes),
     ),
   );
   const dismiss = () => dialog.close();

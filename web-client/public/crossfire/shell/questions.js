@@ -6,12 +6,13 @@ import { ask } from '../../page/question.js';
 
 /** @param {boolean} isHost @param {AbortSignal} signal */
 export function askToConnect(isHost, signal) {
-  const who = isHost ? 'Everyone who joins connects straight to you' : 'You connect straight to the player who hosts this arena';
+  const who = isHost ? 'Everyone who joins connects straight to you' : 'This arena runs in another player’s tab';
   return ask({
     title: 'Connect directly?',
     detail: `${who}, so the other players will learn this device’s network address (its IP address), which can show roughly where you are. A server-hosted arena does not share it.`,
     yes: 'Connect',
-    no: 'Don’t connect',
+    no: 'Decline',
+    isYesUsual: true,
   }, signal);
 }
 
