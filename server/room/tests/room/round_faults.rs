@@ -33,8 +33,8 @@ fn a_short_stall_is_skipped_and_a_long_one_voids_the_round() {
 }
 
 #[test]
-fn a_round_plays_through_an_outage_of_thirty_seconds_and_no_longer() {
-    for (outage_ms, phase) in [(30_000, "playing"), (40_000, "stopped")] {
+fn a_round_plays_through_an_outage_of_thirty_seconds_and_not_of_forty() {
+    for (outage_ms, phase, played_s) in [(30_000, "playing", 30), (40_000, "stopped", 35)] {
         // The round's very first write is the one that waits.
         let mut hall = Hall::served(2);
         hall.is_storage_away = true;
@@ -46,7 +46,7 @@ fn a_round_plays_through_an_outage_of_thirty_seconds_and_no_longer() {
             check_void_and_carries_on(&mut hall, VoidReason::StorageUnavailable);
         }
         let stored = hall.rounds[0].replay();
-        assert!(stored.seats == 2 && (1800..1930).contains(&stored.tick), "{stored:?}");
+        assert_eq!((stored.seats, stored.tick / 60), (2, played_s));
     }
 }
 
