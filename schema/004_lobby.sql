@@ -254,7 +254,8 @@ BEGIN
     RETURN false;
 END $$;
 
--- For the operator. Returns the room's status afterwards: a match is left for a node to end.
+-- For the operator. Returns the room's status afterwards, which counts as playing until a node
+-- has ended its match.
 CREATE FUNCTION close_room(_room uuid) RETURNS room_status LANGUAGE plpgsql AS $$
 DECLARE
     room rooms;
@@ -271,8 +272,8 @@ BEGIN
         RAISE 'no such room' USING ERRCODE = 'RS001';
     END IF;
     UPDATE live_matches SET closing = true
-    WHERE match_id IN (SELECT id FROM matches WHERE room_id = _room) AND NOT closing;
-    RETURN (SELECT status FROM rooms WHERE id = _room);
+    WHERE match_id IN (SELECT id FROM matches WHERE room_id = _room);
+    RETURN CASE WHEN FOUND THEN 'playing' ELSE (SELECT status FROM rooms WHERE id = _room) END;
 END $$;
 
 CREATE FUNCTION rename_guest(_guest uuid, _name text) RETURNS void LANGUAGE plpgsql AS $$
