@@ -72,6 +72,7 @@ test('a guest who is in another game is asked whether to leave it', async t => {
   assert.equal(await boxer.page.getByLabel('Your name').inputValue(), 'Ann');
   await boxer.press('Find a fight');
   await boxer.heading('Looking for an opponent');
+  await player.page.bringToFront();
   await player.pressHost('Instead', 'server');
   await player.sees('You are still waiting for a Neon Boxing fight');
   await player.press('Stay in it');

@@ -63,6 +63,7 @@ export async function checkLobby(t, { origin, mode, host, guest }) {
     await guest.page.reload();
     await tab.clockRuns();
     assert.equal(await occupancy(id), 2);
+    await guest.page.bringToFront();
     await guest.join('Second', mode);
     await tab.page.close();
   });
