@@ -35,8 +35,10 @@ function readSettings() {
 
 /** esbuild escapes a closing tag in the text, so it can go inline. @param {string} entry @param {Record<string, string>} [define] */
 async function bundle(entry, define) {
-  const options = { bundle: true, minify: true, write: false, format: 'esm', target: 'es2023', external: ['node:*'] };
-  return (await build({ ...options, entryPoints: [here(entry)], define })).outputFiles[0].text;
+  const { outputFiles } = await build({
+    entryPoints: [here(entry)], define, bundle: true, minify: true, write: false, format: 'esm', target: 'es2023', external: ['node:*'],
+  });
+  return outputFiles[0].text;
 }
 
 async function writeNapplet() {
