@@ -89,6 +89,41 @@ test('a reload mid-fight takes the seat again, and one afterwards shows the resu
   await player.sees('Rival resigned.');
 });
 
+test('a reload mid-fight opens on the fight as it stands, before any snapshot', async t => {
+  const player = await openPlayer(t, browser, url);
+  const { rival } = await startFight(t, player, steady.origin);
+  rival.input = { ...NEUTRAL, move: -1, strike: 'jab' };
+  await player.page.keyboard.down('KeyD');
+  await until(() => player.fighter().health < 100);
+  await player.page.routeWebSocket(/\/boxing\/ws/, () => {});
+  await player.page.reload();
+  const standing = await until(() => player.page.locator('#standing').textContent());
+  assert.match(standing, /^[^:]+: health \d\d\./);
+});
+
+test('on a sideways phone the buttons leave the grace notice clear, and show what is behind them', async t => {
+  const player = await openPlayer(t, browser, url, { hasTouch: true, isMobile: true });
+  const { rival } = await startFight(t, player, steady.origin, 'Wide'.padEnd(32, 'W'));
+  await bell(player);
+  rival.hangUp();
+  await player.sees(/has \d+ s to return/);
+  for (const [width, height] of [[844, 390], [667, 375]]) {
+    await player.page.setViewportSize({ width, height });
+    const { text, gap, opacity } = await player.page.locator('#canvas').evaluate(async canvas => {
+      for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
+      const box = canvas.getBoundingClientRect();
+      // The row of pixels through the middle of the notice's second line.
+      const { data } = canvas.getContext('2d').getImageData(0, Math.round(canvas.height * 0.81), canvas.width, 1);
+      const lit = [...Array(canvas.width).keys()].filter(x => data[4 * x + 1] > 150).map(x => box.left + (x * box.width) / canvas.width);
+      const [left, right] = [...document.querySelectorAll('.cluster')].map(cluster => cluster.getBoundingClientRect());
+      const { backgroundColor } = getComputedStyle(document.querySelector('.pad button'));
+      return { text: [lit[0], lit.at(-1)], gap: [left.right, right.left], opacity: Number(backgroundColor.match(/[\d.]+/g)[3]) };
+    });
+    assert.ok(gap[0] < text[0] && text[1] < gap[1], `${text} lies within ${gap}`);
+    assert.ok(opacity < 0.4);
+  }
+});
+
 test('a reload while the lobby is down still gets back into the fight', async t => {
   const player = await openPlayer(t, browser, url, { failingRequests: true });
   await startFight(t, player, steady.origin);

@@ -38,11 +38,11 @@ test('two people queue, box to a knockout, download the replay and meet again', 
   await right.heading('You lose');
   await right.sees(/By knockout in round \d/);
 
-  const { name, bytes } = await left.download('Download replay');
+  const { name, bytes } = await left.download('Download JSON');
   const { match, inputs } = JSON.parse(bytes);
   assert.equal(name, `neon-boxing-${match.id}.json`);
   assert.deepEqual(match.result, { outcome: 'win', winner: left.latest().room.seat, reason: 'knockout' });
-  assert.deepEqual(JSON.parse((await right.download('Download replay')).bytes).match, match);
+  assert.deepEqual(JSON.parse((await right.download('Download JSON')).bytes).match, match);
   const { landed, thrown } = match.finalState.fighters[match.result.winner];
   assert.match(await left.page.getByRole('row', { name: /^Landed/ }).innerText(), new RegExp(`${landed} of ${thrown}`));
 

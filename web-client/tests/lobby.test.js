@@ -75,6 +75,7 @@ test('the lobby', { concurrency: 2 }, async t => {
     const host = await openPlayer(t, browser, url, { permissions: ['clipboard-read', 'clipboard-write'] });
     const link = await invite(host);
     assert.equal(link, `${url}#invite=${codeOf(link)}`);
+    assert.ok((await host.page.content()).includes(link), 'the link is in the markup');
     await host.press('Copy link');
     await host.sees('Link copied.');
     assert.equal(await host.page.evaluate(() => navigator.clipboard.readText()), link);

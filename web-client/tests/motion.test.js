@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { tickOf } from '../public/boxing/art/moment.js';
+import { rules } from '../public/boxing/boxing-rules.js';
 import { createMotion, TICK_MS } from '../public/boxing/motion.js';
 
 const ONE_WAY_MS = 75;
@@ -46,16 +47,16 @@ const after = (shown, ms) => shown.filter(({ nowMs }) => nowMs > ms);
 const unevenShare = shown => shown.filter(({ speed }) => Math.abs(speed - 1) > 0.15).length / shown.length;
 const worstDelayMs = shown => Math.max(...shown.map(({ delayMs }) => delayMs));
 
-test('there is no frame before a snapshot, or after a reset', () => {
+test("the page's tick is the rules' own", () => {
+  assert.equal(TICK_MS * rules.ticksPerSecond, 1000);
+});
+
+test('there is no frame before a snapshot', () => {
   const motion = createMotion();
   assert.equal(motion.frame(0), null);
   const state = { tick: 40 };
   motion.push(state, 10);
   assert.deepEqual(motion.frame(5), { from: state, to: state, blend: 0 });
-  motion.reset();
-  assert.equal(motion.frame(30), null);
-  motion.push({ tick: 0 }, 40);
-  assert.equal(tickOf(motion.frame(50)), 0);
 });
 
 for (const hertz of [30, 60, 144, 240]) {

@@ -33,7 +33,7 @@ test('a whole fight with a labelled bot needs no server, and makes no guest', as
   await player.heading('You lose');
   await player.sees('Practice against a bot');
   assert.match(await player.page.getByRole('row', { name: /^Landed/ }).innerText(), /^Landed\s+[01] of 1\s+[1-9]\d* of \d+$/);
-  assert.equal(await player.button('Download replay').isVisible(), false);
+  assert.equal(await player.button('Download JSON').isVisible(), false);
   await player.button('Play replay').waitFor();
 
   await player.press('Rematch');

@@ -44,7 +44,7 @@ test('invitations, play and the JSON replay work without any of them', async t =
   await friend.heading('You win');
   assert.equal(await friend.page.getByText('Your recording').isVisible(), false);
 
-  const { bytes } = await friend.download('Download replay');
+  const { bytes } = await friend.download('Download JSON');
   await friend.press('Menu');
   await friend.page.locator('[type=file]').setInputFiles({ name: 'fight.json', mimeType: 'application/json', buffer: bytes });
   await friend.sees('From a file');

@@ -25,7 +25,7 @@ test('results', async t => {
   const rulesRequest = page.waitForRequest(/\/rules\/\w+\.wasm$/);
   await rival.lobby.leave(room);
   await player.sees('<b>First</b> resigned.');
-  const saved = await player.download('Download replay');
+  const saved = await player.download('Download JSON');
   const replay = JSON.parse(saved.bytes);
   let video;
 
@@ -72,7 +72,7 @@ test('results', async t => {
 
   await t.test('feedback is private unless the box is ticked, and a refused text is kept', async () => {
     const [text, social] = [page.locator('#feedback').getByRole('textbox'), page.getByRole('checkbox')];
-    await page.getByText('Private feedback').click();
+    assert.ok(await text.isVisible(), 'the form starts open');
     assert.equal(await social.isChecked(), false);
     await text.fill('x'.repeat(2001));
     await player.press('Send feedback');
@@ -96,8 +96,8 @@ test('results', async t => {
     await player.press('Menu');
     await page.reload();
 
+    await player.press('Past matches');
     async function reopen(name) {
-      await player.press('Past matches');
       await page.getByRole('listitem').nth(1).waitFor();
       assert.deepEqual(await page.locator('li strong').allTextContents(), ['Home vs Second', 'Home vs <b>First</b>']);
       await page.getByRole('button', { name }).click();
@@ -111,7 +111,7 @@ test('results', async t => {
     await page.evaluate(id => new Promise(resolve => {
       indexedDB.open('ringside').onsuccess = ({ target }) => (target.result.transaction('recordings', 'readwrite').objectStore('recordings').delete(id).onsuccess = resolve);
     }), second.room.id);
-    await player.press('Menu');
+    await player.press('Back');
     await reopen('Second');
     assert.equal(await page.getByText('Your recording').isVisible(), false);
   });

@@ -4,7 +4,7 @@ import { namesBySeat } from '../lib/result-words.js';
 import { definitions, initial } from './boxing-rules.js';
 
 /** @import { Picture } from './stage.js' */
-/** @import { MatchPlayer } from '../wire.js' */
+/** @import { Fight, MatchPlayer } from '../wire.js' */
 
 /** @param {{ players: MatchPlayer[], seat?: number | null }} match A room or a receipt. @returns {Pick<Picture, 'names' | 'you' | 'bot'>} */
 export function cornersOf({ players, seat }) {
@@ -12,9 +12,8 @@ export function cornersOf({ players, seat }) {
   return { names: [left, right], you: seat === 0 || seat === 1 ? seat : null, bot: null };
 }
 
-/** @param {Parameters<typeof cornersOf>[0]} room @param {Picture['notice']} notice @returns {() => Picture} */
-export function faceOff(room, notice) {
-  const state = initial();
+/** @param {Parameters<typeof cornersOf>[0]} room @param {Picture['notice']} notice @param {Fight} [state] @returns {() => Picture} */
+export function faceOff(room, notice, state = initial()) {
   const picture = { ...cornersOf(room), frame: { from: state, to: state, blend: 0 }, definitions, notice, result: null };
   // A copy each time, so that the stage keeps drawing and the fighters keep moving.
   return () => ({ ...picture });

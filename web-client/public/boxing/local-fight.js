@@ -1,10 +1,10 @@
 // A fight that runs in this tab, at the rules' own rate whatever the display's. Time is an argument.
 
-import { finish, initial, rules, step } from './boxing-rules.js';
+import { finish, initial, step } from './boxing-rules.js';
+import { TICK_MS } from './motion.js';
 
 /** @import { Controls, Fight } from '../wire.js' */
 
-const TICK_MS = 1000 / rules.ticksPerSecond;
 /** A longer gap between frames is skipped, so that nobody is hit by punches they never saw. */
 const CATCH_UP_MAX_MS = 250;
 

@@ -38,16 +38,10 @@ export function createMotion() {
   let shownAtMs = 0;
   let olderInARow = 0;
 
-  function reset() {
-    states = [];
-    lags = [];
-    olderInARow = 0;
-  }
-
   /** @param {Fight} state @param {number} nowMs when it arrived */
   function push(state, nowMs) {
     olderInARow = state.tick < (states.at(-1)?.tick ?? 0) ? olderInARow + 1 : 0;
-    if (olderInARow === REWIND_SNAPSHOTS) reset();
+    if (olderInARow === REWIND_SNAPSHOTS) [states, lags, olderInARow] = [[], [], 0];
     const newest = states.at(-1);
     if (!newest) {
       [states, shownTick, shownAtMs] = [[state], state.tick, nowMs];
@@ -82,7 +76,7 @@ export function createMotion() {
     return { from, to, blend: to === from ? 0 : (shownTick - from.tick) / (to.tick - from.tick) };
   }
 
-  return { push, frame, reset };
+  return { push, frame };
 }
 
 /** @param {number[]} lags oldest first */

@@ -19,10 +19,11 @@ const FORM = `
  * @param {(feedback: { text: string, social: boolean }) => Promise<void>} send
  * @param {Messages['onPress']} onPress
  * @param {AbortSignal} signal
+ * @param {{ open?: boolean }} [options] Whether it starts unfolded.
  */
-export function bindFeedback(send, onPress, signal) {
+export function bindFeedback(send, onPress, signal, { open = false } = {}) {
   // Made anew, so that permission given for one match never carries over to another.
-  Object.assign(byId('feedback'), { innerHTML: FORM, open: false });
+  Object.assign(byId('feedback'), { innerHTML: FORM, open });
   const text = byId('feedback-text', HTMLTextAreaElement);
   const social = byId('feedback-social', HTMLInputElement);
   const status = byId('feedback-status');

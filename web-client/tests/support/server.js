@@ -27,6 +27,7 @@ export async function startServer(flags = [], dataDir = mkdtempSync(join(tmpdir(
   }
   return {
     origin,
+    dataDir,
     port: Number(new URL(origin).port),
     /** Answers the new server, which has the same data and another port. */
     restart: () => interrupt().then(() => startServer(flags, dataDir)),

@@ -30,6 +30,8 @@ import {
 /** @import { Shot } from './scene.js' */
 
 const KNOCKOUT_CALL_MS = 900;
+/** Clear of the touch buttons, which lie over the picture's edges on a sideways phone. */
+const NOTICE_INSET = 220;
 
 /** @type {Record<string, string>} */
 const REASONS = {
@@ -162,6 +164,6 @@ function drawNotice(sprites, { title, detail }) {
     trace(pen, [0, y], [WIDTH, y]);
     stroke(pen, blend(pen.createLinearGradient(0, 0, WIDTH, 0), NEON[0], GOLD, NEON[1]), 3);
   }
-  label(sprites, title, [60, top + 18, WIDTH - 120, 76], 'center', GOLD);
-  if (detail) label(sprites, detail, [60, top + 96, WIDTH - 120, 52], 'center');
+  label(sprites, title, [NOTICE_INSET, top + 18, WIDTH - 2 * NOTICE_INSET, 76], 'center', GOLD);
+  if (detail) label(sprites, detail, [NOTICE_INSET, top + 96, WIDTH - 2 * NOTICE_INSET, 52], 'center');
 }

@@ -86,8 +86,10 @@ function shorten(pen, text, width) {
   // Whole graphemes, so that no accent or half of an emoji is left behind.
   const letters = Array.from(new Intl.Segmenter().segment(text), ({ segment }) => segment);
   while (letters.length > 1 && pen.measureText(text).width > width) {
-    letters.pop();
-    text = `${letters.join('')}…`;
+    // From the middle, since a notice ends with the time that is left.
+    const middle = Math.floor(letters.length / 2);
+    letters.splice(middle, 1);
+    text = letters.toSpliced(middle, 0, '…').join('');
   }
   return text;
 }

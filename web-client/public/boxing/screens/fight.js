@@ -22,7 +22,8 @@ const REFUSAL_MS = 500;
 /** Takes the seat, from any other tab that has it. @param {Room} room */
 export function showFight(room) {
   tabClaim.claim(room);
-  const opening = faceOff(room, null)();
+  // After a reload the fight is under way, and the picture and the recording open where it stands.
+  const opening = faceOff(room, null, /** @type {Fight | null} */ (room.state) ?? undefined)();
   const motion = createMotion();
   const notice = createPauseNotice();
   let lastTick = 0;

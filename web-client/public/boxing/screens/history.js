@@ -10,11 +10,12 @@ import { openMatch } from './results.js';
 
 /** @import { Fight, Match } from '../../wire.js' */
 
+/** @returns {Promise<void>} */
 export async function showHistory() {
   const signal = openScreen('history');
   stage.show(exhibition);
   onPress(byId('history-back'), signal, () => showMenu());
-  await listMatches({ archive, game: GAME, describe, open: match => openMatch(match.room, signal), onPress, signal });
+  await listMatches({ archive, game: GAME, describe, open: match => openMatch(match.room, signal, showHistory), onPress, signal });
 }
 
 /** @param {Match} match */

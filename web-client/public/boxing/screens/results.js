@@ -1,6 +1,6 @@
 // A finished fight: its outcome, its replay, and what can be done next.
 
-import { hasCode } from '../../lib/api.js';
+import { hasCode, isTemporary } from '../../lib/api.js';
 import { delay } from '../../lib/delay.js';
 import { checkReplay, readReplayFile } from '../../lib/replay-file.js';
 import { createReplayPlayer } from '../../lib/replay-player.js';
@@ -31,13 +31,13 @@ import { enterRoom, showRoom } from './room.js';
  * @property {number} ticksPerSecond
  * @property {Blob | null} [video]
  * @property {() => unknown} [rematch]
+ * @property {() => unknown} [back] The way out, if not to the menu.
  * @property {string} [room] Set for a match of this guest's on this server.
  */
 
 /** Ten times the longest fight's replay, pretty-printed. */
 const FILE_BYTES_MAX = 16 * 1024 * 1024;
-/** An opponent who wants a rematch says so within minutes. */
-const OFFER_POLL = { everyMs: 2000, times: 150 };
+const OFFER_POLL_MS = 2000;
 
 /** Plays a replay through under the rules of its own match. @param {Replay} replay */
 async function rebuild(replay) {
@@ -47,11 +47,11 @@ async function rebuild(replay) {
   return { states, definitions: own.query({ definitions: {} }), ticksPerSecond: own.ticksPerSecond };
 }
 
-/** Shows one of the guest's matches by its room's id. @param {string} id @param {AbortSignal} signal Calls it off. */
-export async function openMatch(id, signal) {
+/** Shows one of the guest's matches by its room's id. @param {string} id @param {AbortSignal} signal Calls it off. @param {Bout['back']} [back] */
+export async function openMatch(id, signal, back) {
   try {
     const room = await persist(() => lobby.room(id, signal), signal);
-    if (room.result) await showMatch(room, signal);
+    if (room.result) await showMatch(room, signal, back);
     else if (room.status === 'cancelled') showMenu('That match was called off.');
     else showRoom(room);
   } catch (error) {
@@ -60,8 +60,11 @@ export async function openMatch(id, signal) {
   }
 }
 
-/** Shows an ended room. Its result is shown even if its replay cannot be. @param {Room} room @param {AbortSignal} loading Calls it off. */
-export async function showMatch(room, loading) {
+/**
+ * Shows an ended room. Its result is shown even if its replay cannot be.
+ * @param {Room} room @param {AbortSignal} loading Calls it off. @param {Bout['back']} [back]
+ */
+export async function showMatch(room, loading, back) {
   let failure = null;
   const replayed = await archive.replay(room.id).then(rebuild).catch(error => {
     failure = error;
@@ -71,22 +74,25 @@ export async function showMatch(room, loading) {
   loading.throwIfAborted();
   const result = /** @type {MatchResult} */ (room.result);
   const rematch = () => enterRoom(() => lobby.rematch(room.id));
-  const signal = showResults({ ...cornersOf(room), ...replayed, caption: 'Online fight', result, video, rematch, room: room.id });
+  const signal = showResults({ ...cornersOf(room), ...replayed, caption: 'Online fight', result, video, rematch, back, room: room.id });
   if (failure) report(failure);
 
   onPress(byId('download-replay'), signal, async () => downloadJson(await archive.replay(room.id), `neon-boxing-${room.id}`));
-  bindFeedback(feedback => archive.sendFeedback(room.id, feedback), onPress, signal);
-  // A missed poll costs only the hint: Rematch works without it.
+  bindFeedback(feedback => archive.sendFeedback(room.id, feedback), onPress, signal, { open: true });
+  // A watch that is refused for good costs only the hint: Rematch works without it.
   watchForOffer(room, signal).catch(() => {});
 }
 
 /** @param {Room} room @param {AbortSignal} signal */
 async function watchForOffer(room, signal) {
-  for (let polls = 0; polls < OFFER_POLL.times; polls++) {
+  for (;;) {
     setText(byId('rematch-offer'), room.rematchOffered ? 'Your opponent wants a rematch!' : '');
     setTitle(room.rematchOffered ? 'Rematch?' : null);
-    await delay(OFFER_POLL.everyMs, signal);
-    room = await lobby.room(room.id, signal);
+    await delay(OFFER_POLL_MS, signal);
+    room = await lobby.room(room.id, signal).catch(error => {
+      if (signal.aborted || !isTemporary(error)) throw error;
+      return room;
+    });
   }
 }
 
@@ -101,7 +107,7 @@ export async function showReplayFile(file) {
 
 /** @param {Bout} bout */
 export function showResults(bout) {
-  const { names, you, bot, result, states, definitions, video, rematch, room } = bout;
+  const { names, you, bot, result, states, definitions, video, rematch, back, room } = bout;
   const { headline, reason } = describeFight(result, states[states.length - 1], names, you);
   // Before the heading takes the focus, so that a screen reader reads the new one.
   setText(byId('results-title'), headline);
@@ -115,7 +121,8 @@ export function showResults(bout) {
   byId('rematch').hidden = !rematch;
   byId('download-replay').hidden = byId('feedback').hidden = !room;
   onPress(byId('rematch'), signal, () => rematch?.());
-  onPress(byId('results-back'), signal, () => showMenu());
+  setText(byId('results-back'), back ? 'Back' : 'Menu');
+  onPress(byId('results-back'), signal, () => (back ?? showMenu)());
   showVideo(video, room ?? 'practice', signal);
 
   const player = createReplayPlayer(states, bout.ticksPerSecond);

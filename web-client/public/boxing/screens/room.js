@@ -33,9 +33,13 @@ const WORDS = {
 };
 /** The deadline is known here only to within a round trip. */
 const DEADLINE_SLACK_MS = 2000;
+/** An opponent who is still on their results screen takes a rematch sooner than this. */
+const REMATCH_DOUBT_MS = 30_000;
 
 /** @param {Room} room */
 const opponentIn = room => room.players.find(player => player.seat !== room.seat);
+/** @param {Room} room */
+const isReadyIn = room => room.players.some(player => player.seat === room.seat && player.ready);
 
 /** Asks the lobby for a room and goes there. @param {() => Promise<Room>} request */
 export async function enterRoom(request) {
@@ -95,13 +99,14 @@ export function showRoom(room) {
   let deadlineMs = Infinity;
   let isReachable = true;
 
-  function showClock() {
+  function showWait() {
     const leftSeconds = Math.max(0, Math.ceil((deadlineMs - performance.now()) / 1000));
     const label = room.kind === 'queue' ? 'Time to get ready' : 'Expires in';
     const text = deadlineMs < Infinity ? `${label} ${clockText(leftSeconds)}` : `Waiting for ${clockText((performance.now() - enteredAtMs) / 1000)}`;
     setText(byId('room-clock'), text);
+    setText(byId('room-detail'), detailOf(room, performance.now() - enteredAtMs));
   }
-  const clock = setInterval(showClock, 250);
+  const clock = setInterval(showWait, 250);
   signal.addEventListener('abort', () => clearInterval(clock));
 
   /** @param {Room} next @param {boolean} wasPaired */
@@ -114,7 +119,7 @@ export function showRoom(room) {
     }
     if (!opponentIn(room) && wasPaired) say('Your opponent has left.');
     render(room);
-    showClock();
+    showWait();
   }
 
   /** @param {boolean} reachable */
@@ -128,7 +133,7 @@ export function showRoom(room) {
     for (;;) {
       const next = await lobby.change(room, { signal, onReachable });
       if (next?.game !== GAME) return explainLoss(room, performance.now() > deadlineMs - DEADLINE_SLACK_MS, signal);
-      if (next.status === 'playing') return tabClaim.isSuperseded(next) ? showReplaced(next) : showFight(next);
+      if (next.status === 'playing') return ringBell(next);
       update(next, Boolean(opponentIn(room)));
     }
   }
@@ -147,15 +152,27 @@ export function showRoom(room) {
   });
 }
 
+/** Goes to the fight, and calls a player who said Ready and then went to another tab. @param {Room} room */
+function ringBell(room) {
+  if (tabClaim.isSuperseded(room)) return showReplaced(room);
+  showFight(room);
+  setTitle('Fight on!');
+}
+
+/** @param {Room} room @param {number} waitedMs */
+function detailOf(room, waitedMs) {
+  if (opponentIn(room)) return isReadyIn(room) ? 'The fight starts as soon as your opponent is ready.' : 'The fight starts when you are both ready.';
+  const doubt = room.kind === 'rematch' && waitedMs >= REMATCH_DOUBT_MS ? ' They have not answered, and may have left.' : '';
+  return WORDS[room.kind].detail + doubt;
+}
+
 /** @param {Room} room */
 function render(room) {
   const opponent = opponentIn(room);
-  const isReady = room.players.some(player => player.seat === room.seat && player.ready);
-  const paired = isReady ? 'The fight starts as soon as your opponent is ready.' : 'The fight starts when you are both ready.';
+  const isReady = isReadyIn(room);
   stage.show(opponent ? faceOff(room, { title: isReady ? 'Waiting for your opponent' : 'Ready to fight?' }) : exhibition);
   setTitle(opponent ? 'Opponent found!' : null);
   setText(byId('room-title'), opponent ? 'Opponent found' : WORDS[room.kind].title);
-  setText(byId('room-detail'), opponent ? paired : WORDS[room.kind].detail);
   for (const seat of [0, 1]) {
     const player = room.players.find(each => each.seat === seat);
     const corner = byId(`corner-${seat}`);
@@ -165,7 +182,7 @@ function render(room) {
     setText(status, player ? `${seat === room.seat ? 'You · ' : ''}${player.ready ? 'ready' : 'not ready'}` : 'waiting');
   }
   byId('invitation').hidden = !room.invite || room.kind !== 'invitation' || Boolean(opponent);
-  byId('link', HTMLInputElement).value = room.invite ? invitationLink(room.invite) : '';
+  byId('link', HTMLInputElement).defaultValue = room.invite ? invitationLink(room.invite) : '';
   setText(byId('copy-status'), '');
   byId('ready').ariaDisabled = String(isReady);
   byId('ready').classList.toggle('primary', Boolean(opponent));
