@@ -1,5 +1,4 @@
 // Waits that go on: for the bell in a hidden tab, for a friend, and for a rematch.
-import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
