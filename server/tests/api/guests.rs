@@ -143,7 +143,7 @@ async fn only_a_tokens_hash_is_stored_and_no_token_is_logged() -> Result<()> {
     site.sql("ALTER TABLE guests ADD CHECK (name <> 'Cy')").await?;
     assert_eq!(guests[0].call("PATCH", "/me", json!({ "name": "Cy" })).await?.status, 500);
     let log = site.server.stderr();
-    assert!(log.contains("a request failed"), "{log}");
+    assert!(log.contains("guests_name_check"), "{log}");
     assert!(guests.iter().all(|guest| !log.contains(&guest.token)), "{log}");
     Ok(())
 }

@@ -44,6 +44,6 @@ fn test(shell: &Shell) -> Result<()> {
     shell.set_var("CARGO_TARGET_DIR", shell.current_dir().join("target"));
     types::check(shell)?;
     // Tests against a real server mostly wait, so more run at once than there may be cores.
-    cmd!(shell, "cargo test --locked --workspace -- --test-threads 8").run()?;
+    cmd!(shell, "cargo test --locked --workspace --no-fail-fast -- --test-threads 8").run()?;
     Ok(cmd!(shell, "npm --prefix web-client test").run()?)
 }
