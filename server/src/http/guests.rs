@@ -80,6 +80,7 @@ async fn get_me(Call { app, mut who, input, .. }: Call<Visit, Poll>) -> Answered
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(example = serde_json::json!({ "name": "Southpaw" }))]
 struct Renaming {
     name: Name,
 }

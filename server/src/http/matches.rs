@@ -97,6 +97,7 @@ async fn get_state(call: Call<Visit, Moment>) -> Answered<Json<StateAtTick>> {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(example = serde_json::json!({ "text": "A good fight.", "social": false }))]
 struct Feedback {
     text: Comment,
     /// Whether the operator may quote it in public.
