@@ -39,20 +39,20 @@ test('rooms show as bounded plain text, a full one cannot be joined, and one wit
   });
   assert.deepEqual(await page.locator('.cf-arena-title').allTextContents(), ['<img src=x> a|b', 'y'.repeat(48)]);
   assert.match(await rows(page).first().innerText(), /Peer-hosted\s+#[0-9a-f]{8}\s+8\/8 players\s+Full/);
-  await button('<img src=x> a|b is full').click({ force: true });
+  await button('Full').click({ force: true });
   assert.deepEqual(await read(() => window.callsOf('soy_room_join')), []);
   assert.equal(await page.getByRole('radio').count(), 0);
 });
 
 test('the list is polled every five seconds, only while visible and idle, and keeps the focus', async t => {
-  const { read, run, press, button } = await open(t, { viewport: { width: 200, height: 200 }, prepare: () => void window.world.listRoom('One', 1) });
+  const { read, run, press, joinButton } = await open(t, { viewport: { width: 200, height: 200 }, prepare: () => void window.world.listRoom('One', 1) });
   const polls = () => read(() => window.callsOf('soy_room_list').length);
-  await button('Join One').focus();
+  await joinButton('One').focus();
   await read(() => void window.world.listRoom('Two', 1));
   await run(10_100);
   assert.equal(await polls(), 3);
-  assert.equal(await read(() => document.activeElement.ariaLabel), 'Join One');
-  assert.equal(await button('Join Two').count(), 1);
+  assert.equal(await read(() => document.getElementById(document.activeElement.getAttribute('aria-describedby')).textContent), 'One');
+  assert.equal(await joinButton('Two').count(), 1);
 
   await read(setHidden, true);
   await run(11_000);
@@ -67,6 +67,15 @@ test('the list is polled every five seconds, only while visible and idle, and ke
   const before = await polls();
   await press('Practice', 5500);
   assert.equal(await polls(), before);
+});
+
+test('the poster is out of the page during play, and back afterwards', async t => {
+  const { read, press } = await open(t);
+  const canvases = () => read(() => [...document.querySelectorAll('canvas')].map(canvas => [canvas.role, canvas.checkVisibility()]));
+  await press('Practice');
+  assert.deepEqual(await canvases(), [['application', true]]);
+  await press('Leave');
+  assert.deepEqual(await canvases(), [['img', true], ['application', false]]);
 });
 
 test('a title is 48 code points, and the room name is the host’s prefix and the title within 80 characters', async t => {
@@ -127,7 +136,7 @@ test('the theme is dark until the runtime gives one, and reaches the menus and t
 });
 
 test('a long list scrolls inside itself, in columns when wide, and every control can be reached at any size', async t => {
-  const { page, read, run, button } = await open(t, {
+  const { page, read, run, button, joinButton } = await open(t, {
     prepare() {
       window.hosting = window.createServerHosting();
       for (let room = 0; room < 40; room++) window.world.listRoom(`Room ${room}`, 2);
@@ -145,6 +154,7 @@ test('a long list scrolls inside itself, in columns when wide, and every control
       };
     });
     assert.deepEqual(layout, { columns, scrolls: true, spills: false }, `${width}x${height}`);
-    for (const name of ['Host game', 'Practice', 'Refresh', 'Join Room 39']) await button(name).click({ trial: true });
+    for (const name of ['Host game', 'Practice', 'Refresh']) await button(name).click({ trial: true });
+    await joinButton('Room 39').click({ trial: true });
   }
 });

@@ -1,6 +1,7 @@
 // Playing Crossfire in Chromium: keys, mouse, sticks, display rates, small frames, and the picture.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { watchConnections } from './support/arena-player.js';
 import { setHidden, useGames } from './support/game-page.js';
 
 const open = useGames();
@@ -162,4 +163,58 @@ test('the scene fits a whole arena, follows in portrait, shows more when wide, a
   assert.deepEqual(seen.followed, [200, 200]);
   assert.ok(seen.across[0] < seen.across[1] && seen.across[1] < seen.across[2], String(seen.across));
   assert.ok(seen.scrubbed[0] === seen.scrubbed[1] && seen.scrubbed[0] !== seen.scrubbed[2]);
+});
+
+test('a flood of hits starts few sounds, and only the newest are drawn', async t => {
+  const { read, run } = await warmUp(t);
+  await read(async () => {
+    const { createSound } = await import('/crossfire/game/sound.js');
+    window.tones = 0;
+    window.OscillatorNode = class extends OscillatorNode {
+      start = () => window.tones++;
+      stop() {}
+    };
+    Object.defineProperty(AudioContext.prototype, 'state', { value: 'running' });
+    const sound = createSound();
+    sound.unlock();
+    sound.hear(window.view);
+    let id = 0;
+    const { x, y, place } = window.own;
+    window.flood = () => ({ ...window.view, hits: Array.from({ length: 256 }, (_, index) => ({ id: id++, ageMs: 20, x: x + index, y, aim: 0, by: place, victim: place, fatal: true })) });
+    window.tonesIn = frames => {
+      window.tones = 0;
+      for (let frame = 0; frame < frames; frame++) sound.hear(window.flood());
+      return window.tones;
+    };
+  });
+  assert.deepEqual(await read(() => [1, 59].map(window.tonesIn)), [16, 104]);
+  await run(1000);
+  assert.equal(await read(() => window.tonesIn(1)), 16);
+
+  const [all, newest, none] = await read(async () => {
+    const { createScene } = await import('/crossfire/game/art/scene.js');
+    const view = window.flood();
+    return [0, -32, 256].map(from => {
+      const canvas = document.createElement('canvas');
+      createScene(canvas).draw({ view: { ...view, hits: view.hits.slice(from) }, definitions: window.core.definitions, reducedMotion: true, nowMs: 0 });
+      return canvas.toDataURL();
+    });
+  });
+  assert.ok(all === newest && all !== none);
+});
+
+test('a link reads at most 120 messages a second', async t => {
+  const { read, run } = await open(t, { prepare: watchConnections });
+  await read(async () => {
+    const { openLink } = await import('/crossfire/shell/link.js');
+    openLink(1, Promise.resolve([]), { onMessage: () => window.heard++ });
+  });
+  const flood = () => read(() => {
+    window.heard = 0;
+    for (let sent = 0; sent < 500; sent++) window.connections[0].channel.dispatchEvent(new MessageEvent('message', { data: '[[]]' }));
+    return window.heard;
+  });
+  assert.deepEqual([await flood(), await flood()], [120, 0]);
+  await run(1000);
+  assert.equal(await flood(), 120);
 });

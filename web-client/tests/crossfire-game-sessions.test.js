@@ -19,7 +19,7 @@ async function joinArena(t) {
     window.other = await window.hostRival('Bo', 'Other');
     window.ada = await window.hostRival('Ada', 'Chosen');
   });
-  await game.press('Join Chosen', 1200);
+  await game.join('Chosen', 1200);
   return game;
 }
 
@@ -33,8 +33,9 @@ test('a host waits alone in silence, renews every two seconds, and admits guests
   await run(1100);
   assert.deepEqual(await players(), ['Ada', 'Bo', 'Guest (you)']);
   await read(() => window.rivals.forEach(rival => rival.leave()));
-  await run(500);
+  await run(1100);
   assert.deepEqual(await players(), ['Guest (you)']);
+  assert.equal(await connection(), 'Waiting for players. Everyone else has left.');
   assert.deepEqual(await read(() => [window.you.opened.map(({ scope }) => scope.peers ?? 'anyone'), window.you.sentToNobody]), [['anyone'], 0]);
 
   await press('Leave');
@@ -57,6 +58,29 @@ test('a host plays only with current members, whoever else is linked', async t =
   });
   await run(2200);
   assert.deepEqual(await players(), ['Guest (you)']);
+});
+
+test('a member whose link drops and comes back keeps their seat', async t => {
+  const { read, run, players } = await hostArena(t);
+  const seat = () => read(() => window.view.players.find(player => player.name === 'Ada')?.seat);
+  assert.equal(await seat(), 1);
+  const tell = state => read(state => window.you.emit({ type: 'peer', sessionId: window.you.session().id, pubkey: window.ada.actor, state }), state);
+  await tell('left');
+  await run(3000);
+  assert.deepEqual(await players(), ['Ada', 'Guest (you)']);
+  await tell('joined');
+  await run(500);
+  assert.deepEqual([await seat(), await read(() => window.ada.view.awaitingKeyframe)], [1, false]);
+});
+
+test('a host passes on no message of over 1 KiB', async t => {
+  const { read } = await open(t);
+  const answers = await read(() => {
+    const host = window.core.createHost(1);
+    host.join(window.you.actor);
+    return [1024, 1025].map(length => host.receive(window.you.actor, { type: 'profile', name: 'n'.repeat(length - '{"type":"profile","name":""}'.length) }));
+  });
+  assert.deepEqual(answers, [null, 'the message is over 1 KiB']);
 });
 
 test('a host keeps one send in flight, saves up nothing, and outlasts QUEUE_FULL', async t => {
@@ -120,11 +144,11 @@ for (const [event, cause, waitMs, words] of [
   ['a lapsed membership', () => window.world.rooms.get(window.ada.room).peers.pop(), 2100, /lost your place/],
 ]) {
   test(`${event} brings a guest back to the lobby, told why and free to join another`, async t => {
-    const { read, run, notice, press, players } = await joinArena(t);
+    const { read, run, notice, join, players } = await joinArena(t);
     await read(cause);
     await run(waitMs);
     assert.match(await notice(), words);
-    await press('Join Other', 1200);
+    await join('Other', 1200);
     assert.deepEqual(await players(), ['Bo', 'Guest (you)']);
   });
 }
@@ -140,7 +164,7 @@ test('failing renewals are ridden out for as long as the lease could last', asyn
 });
 
 test('a room that filled, ended or lost its host since it was listed says so, and no other is made', async t => {
-  const { read, press, notice } = await open(t, () => {
+  const { read, join, notice } = await open(t, () => {
     window.listed = ['Filled', 'Ended', 'Hostless'].map(title => window.world.listRoom(title, 7));
     const rooms = structuredClone(window.listed);
     window.you.faults.soy_room_list = () => ({ rooms });
@@ -149,17 +173,17 @@ test('a room that filled, ended or lost its host since it was listed says so, an
     window.listed[2].peers.shift();
   });
   for (const [title, words] of [['Filled', /is full/], ['Ended', /has ended/], ['Hostless', /has ended/]]) {
-    await press(`Join ${title}`);
+    await join(title);
     assert.match(await notice(), words);
   }
   assert.deepEqual(await read(() => [window.callsOf('soy_room_create'), window.you.opened, window.listed[2].peers.length]), [[], [], 6]);
 });
 
 test('choosing an arena that one hosts in another tab leaves it running', async t => {
-  const { read, press, notice } = await open(t, () => {
+  const { read, join, notice } = await open(t, () => {
     Object.assign(window.world.listRoom('', 1), { name: `${window.you.actor.slice(0, 16)}|Mine`, peers: [window.you.actor] });
   });
-  await press('Join Mine');
+  await join('Mine');
   assert.match(await notice(), /another tab/);
   assert.deepEqual(await read(() => window.callsOf('soy_room_leave')), []);
 });
@@ -173,17 +197,17 @@ test('cancelling while a room is being made leaves it before the next is made', 
   assert.deepEqual(await read(() => [...window.world.rooms.values()].map(room => room.peers.length)), [0, 1]);
 });
 
-test('a link that is never made says so, with no other mode to offer in a napplet', async t => {
-  const { page, press, notice, connection, button } = await open(t, () => void window.world.listRoom('Silent', 1));
-  await press('Join Silent');
+test('a host who never answers is not blamed on the network, with no other mode to offer in a napplet', async t => {
+  const { page, join, notice, connection, button } = await open(t, () => void window.world.listRoom('Silent', 1));
+  await join('Silent');
   assert.equal(await connection(), 'Connecting…');
   await page.clock.fastForward(30_000);
-  assert.match(await notice(), /^A direct link to the host could not be made\.[^.]*\.$/);
+  assert.match(await notice(), /^The host did not answer\.[^.]*\.$/);
   assert.equal(await button('Host on the server').count(), 0);
 });
 
 test('a declined or unreachable link offers server hosting', async t => {
-  const { read, run, press, notice, players } = await open(t, () => {
+  const { read, run, press, join, notice, players } = await open(t, () => {
     window.hosting = window.createServerHosting();
     window.world.listRoom('Far', 1);
     window.you.faults.open = () => Promise.reject(Object.assign(new Error('No.'), { reason: 'declined' }));
@@ -191,7 +215,7 @@ test('a declined or unreachable link offers server hosting', async t => {
   await press('Host game');
   assert.match(await notice(), /chose not to connect.*Server-hosted/);
   await read(() => delete window.you.faults.open);
-  await press('Join Far');
+  await join('Far');
   await read(() => window.you.emit({ type: 'closed', sessionId: window.you.session().id, reason: 'unreachable' }));
   await run(50);
   assert.match(await notice(), /could not be made.*Server-hosted/);
@@ -200,13 +224,13 @@ test('a declined or unreachable link offers server hosting', async t => {
 });
 
 test('a server-hosted arena shows reconnecting, and ends when replaced, ended or full', async t => {
-  const { page, read, run, press, notice, players, connection } = await open(t, () => {
+  const { page, read, run, press, join, notice, players, connection } = await open(t, () => {
     window.hosting = Object.assign(window.createServerHosting(['Ada']), { preferred: 'server' });
     window.hosting.arenas = [{ id: 'abc', title: 'Big', occupancy: 1, capacity: 8 }];
   });
   const enter = state => read(state => ((window.hosting.sent = 0), window.hosting.setState(state)), state).then(() => run(300));
   assert.ok(await page.getByRole('radio', { name: 'Server-hosted' }).isChecked());
-  await press('Join Big', 500);
+  await join('Big', 500);
   assert.ok((await players()).includes('Ada'));
   await enter('reconnecting');
   assert.deepEqual([await connection(), await read(() => window.hosting.sent)], ['Reconnecting…', 0]);
@@ -219,7 +243,7 @@ test('a server-hosted arena shows reconnecting, and ends when replaced, ended or
   await enter('ended');
   assert.match(await notice(), /has ended/);
   await read(() => (window.hosting.refusal = 'room_full'));
-  await press('Join Big');
+  await join('Big');
   assert.match(await notice(), /is full/);
   assert.deepEqual(await read(() => window.hosting.opened), [{ id: 'abc' }, { title: 'Guest’s arena' }, { id: 'abc' }]);
 });

@@ -30,7 +30,8 @@ test('a peer-hosted arena, from opening to the host leaving', async t => {
   const [host, guest] = [await open(t, 'Ann'), await open(t, 'Ben')];
   const id = await checkLobby(t, { origin, mode: 'peer', host, guest });
   const guestLinks = await guest.connections();
-  assert.deepEqual(guestLinks, ['connected']);
+  // A call made straight after the other tab's may have been ignored, and made again.
+  assert.deepEqual(guestLinks.filter(state => state !== 'closed'), ['connected']);
 
   await t.test('the host cannot join from a second tab, and trying does not end the arena', async t => {
     const tab = await openSecondTab(t, host);
@@ -79,13 +80,19 @@ test('a peer-hosted arena, from opening to the host leaving', async t => {
     await guest.phase('playing');
   });
 
-  await t.test('a link that breaks is made again', async () => {
+  await t.test('a link that breaks is made again, and its player stays seated', async () => {
     await bots.leave();
     await host.playsWith('Ann (you)', 'Ben');
-    await host.page.evaluate(() => window.connections.forEach(connection => connection.close()));
-    await until(async () => (await guest.connections()).join() === 'closed,connected');
+    await host.page.evaluate(() => {
+      const scores = document.querySelector('.cf-unseen tbody');
+      window.wasUnseated = false;
+      new MutationObserver(() => (window.wasUnseated ||= scores.rows.length < 2)).observe(scores, { childList: true });
+      window.connections.forEach(connection => connection.close());
+    });
+    await until(async () => (await guest.connections()).slice(guestLinks.length - 1).join() === 'closed,connected');
     await guest.playsWith('Ann', 'Ben (you)');
     await guest.clockRuns();
+    assert.equal(await host.page.evaluate(() => window.wasUnseated), false);
   });
 
   await t.test('closing the host’s page ends the arena, and the guest can open another', async () => {
@@ -96,6 +103,32 @@ test('a peer-hosted arena, from opening to the host leaving', async t => {
     await guest.leave();
     await until(async () => (await listedArenas(origin)).length === 0);
   });
+});
+
+test('a name typed just before Host game is in the default title', async t => {
+  const host = await open(t, '');
+  await host.page.getByLabel('Your name').fill('Cleo');
+  await host.press('Host game');
+  await host.press('Connect');
+  await host.phase('alone');
+  assert.deepEqual((await listedArenas(origin)).map(room => room.title), ['Cleo’s arena']);
+  await host.leave();
+  await until(async () => (await listedArenas(origin)).length === 0);
+});
+
+test('a call that the host does not answer is made again', async t => {
+  const [host, guest] = [await open(t, 'Ann'), await open(t, 'Ben')];
+  await host.host('Busy', 'peer');
+  await guest.page.evaluate(() => {
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (text) {
+      if (window.connections.length !== 1 || !text.includes('"offer"')) send.call(this, text);
+    };
+  });
+  await guest.join('Busy', 'peer');
+  assert.deepEqual(await guest.connections(), ['closed', 'connected']);
+  await host.leave();
+  await until(async () => (await listedArenas(origin)).length === 0);
 });
 
 test('nothing connects without consent, and a link that cannot be made offers the server', async t => {

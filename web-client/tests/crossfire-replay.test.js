@@ -1,7 +1,10 @@
 // A server-hosted round of eight, won, and then its replay: list, viewer, file and `ringside verify`.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
+import { readFile } from 'node:fs/promises';
 import { after, test } from 'node:test';
+import { openCore } from '../public/crossfire/crossfire-rules.js';
+import { finalScores } from '../public/crossfire/rounds/scores.js';
 import { joinBots, launchArenaBrowser, openArenaPlayer } from './support/arena-player.js';
 import { openPlayer, openTab, startFight } from './support/player.js';
 import { BINARY, startServer } from './support/server.js';
@@ -84,7 +87,7 @@ test('a round of eight is won, and its replay plays, downloads and verifies', as
   });
 
   await t.test('the download holds the player’s own controls, and passes ringside verify', async () => {
-    const file = await player.download('Download replay');
+    const file = await player.download('Download JSON');
     assert.equal(file.name, `crossfire-${id}-round-1.json`);
     replay = JSON.parse(file.bytes);
     const { seat } = replay.match.players.find(each => each.name === name);
@@ -94,6 +97,24 @@ test('a round of eight is won, and its replay plays, downloads and verifies', as
     assert.match(stdout, /re-simulated/);
     await page.goBack();
     await player.heading('Past rounds');
+  });
+
+  await t.test('a leaver is listed with the score that they had', async () => {
+    await entries.first().getByRole('button').click();
+    await player.heading('No contest');
+    assert.match(await page.getByRole('table', { name: 'Final scores' }).locator('tbody tr').last().innerText(), /\t\d \(left\)$/);
+
+    // The won round, had the winner left just before the last tick.
+    const core = await openCore(await readFile(new URL('../public/crossfire/crossfire.wasm', import.meta.url)));
+    const { match } = replay;
+    const play = events => core.createReplay({ ...match, events, result: null });
+    const tick = match.ticks - 1;
+    const [{ seat }] = finalScores(replay, play(replay.inputs));
+    const { score } = play(replay.inputs).view(tick).players.find(each => each.seat === seat);
+    const last = replay.inputs.findLast(event => event.seat === seat);
+    const inputs = [...replay.inputs.filter(event => event.tick < tick), { ...last, tick, input: { w: 0, a: 0, f: false, s: 0, r: 0, d: 'leave' } }];
+    assert.ok(score > 0);
+    assert.deepEqual(finalScores({ match, inputs }, play(inputs)).at(-1), { seat, name: headline.replace(' wins', ''), score, hasLeft: true });
   });
 
   await t.test('anyone can open the file, though not the round, and a bad file says what is wrong', async t => {
@@ -115,6 +136,6 @@ test('a round of eight is won, and its replay plays, downloads and verifies', as
     await choose(`\uFEFF${JSON.stringify(replay, null, 2).replaceAll('\n', '\r\n')}`);
     await stranger.heading(headline);
     await stranger.sees('From a file · signature not checked');
-    assert.equal(await stranger.button('Download replay').count(), 0);
+    assert.equal(await stranger.button('Download JSON').count(), 0);
   });
 });

@@ -76,6 +76,8 @@ import { loadRules } from '../lib/rules-module.js';
 
 /** A hidden tab's timers fire once a second. Time beyond this is dropped, not caught up. */
 const CATCH_UP_TICKS_MAX = 90;
+/** The module refuses more too, but only after it has been copied in. */
+const REQUEST_LENGTH_MAX = 1024;
 const TURN = 1024;
 const STILL = { moveX: 0, moveY: 0, aim: 0, fire: false };
 
@@ -155,7 +157,9 @@ function createHost({ query }, { capacity, ticksPerSecond }, seed) {
     members: () => places.filter(actor => actor !== null),
     receive(actor, message) {
       const place = places.indexOf(actor);
-      return place < 0 ? 'the sender is not a member' : call({ receive: [place, text(message)] });
+      if (place < 0) return 'the sender is not a member';
+      const request = text(message);
+      return request.length > REQUEST_LENGTH_MAX ? 'the message is over 1 KiB' : call({ receive: [place, request] });
     },
     advance(nowMs) {
       for (const guest of attached.values()) {

@@ -36,6 +36,7 @@ export function gameActions(frame) {
   const button = name => frame.getByRole('button', { name, exact: true });
   const actions = {
     arena: title => frame.getByRole('listitem').filter({ hasText: title }),
+    joinButton: title => actions.arena(title).getByRole('button', { name: 'Join', exact: true }),
     phase: phase => frame.locator(`.cf-play[data-phase=${phase}]`).waitFor(),
     roomId: () => frame.locator('.cf-play').getAttribute('data-room'),
     notice: text => frame.getByRole('region', { name: 'Lobby' }).getByRole('alert').filter({ hasText: text }).waitFor(),
@@ -55,7 +56,7 @@ export function gameActions(frame) {
     },
     async pressJoin(title) {
       await button('Refresh').click();
-      await button(`Join ${title}`).click();
+      await actions.joinButton(title).click();
     },
     leave: () => button('Leave').click(),
   };

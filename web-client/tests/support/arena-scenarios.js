@@ -30,7 +30,7 @@ export async function checkLobby(t, { origin, mode, host, guest }) {
 
   await t.test('joining an arena that has just ended says so, and opens no other', async () => {
     await guest.page.route('**/join', route => decoy.close().then(() => route.continue()), { times: 1 });
-    await guest.press('Join First <b>&');
+    await guest.joinButton('First <b>&').click();
     await guest.notice('That arena has ended');
     assert.deepEqual((await listedArenas(origin)).map(room => [room.id, room.occupancy]), [[id, 1]]);
   });
@@ -80,7 +80,7 @@ export async function checkFull(t, { browser, origin, mode, id, others }) {
   const bots = await joinBots(t, browser, origin, id, mode, others);
   await (await until(() => held)).continue();
   await late.notice('That arena is full');
-  await late.button('Second is full').waitFor();
+  await late.arena('Second').getByRole('button', { name: 'Full' }).waitFor();
   assert.match(await late.arena('Second').innerText(), /8\/8 players/);
   await late.page.close();
   return bots;

@@ -43,11 +43,14 @@ export function useGames() {
     cleanUp(t, () => page.close().then(() => assert.deepEqual(errors, [])));
     const run = ms => page.clock.runFor(ms);
     const button = name => page.getByRole('button', { name, exact: true });
+    const joinButton = title => page.getByRole('listitem').filter({ hasText: title }).getByRole('button', { name: 'Join', exact: true });
     await run(50);
     return {
       page,
       run,
       button,
+      joinButton,
+      join: (title, ms = 200) => joinButton(title).click().then(() => run(ms)),
       read: (...given) => page.evaluate(...given),
       press: (name, ms = 200) => button(name).click().then(() => run(ms)),
       notice: () => page.getByRole('region', { name: 'Lobby' }).getByRole('alert').innerText(),

@@ -1,6 +1,7 @@
 // Crossfire: takes a player from the lobby into an arena and back.
 
 import { make } from '../../page/elements.js';
+import { defaultTitle } from './lobby/host-form.js';
 import { createLobby } from './lobby/lobby.js';
 import { createPoster } from './lobby/poster.js';
 import { createPlay } from './play.js';
@@ -24,12 +25,13 @@ import { followTheme } from './theme.js';
  * @property {Napplet} napplet
  * @property {Core} core
  * @property {ServerArenas} [server] Given, not imported, so that a napplet holds none of it.
+ * @property {() => Promise<string>} [savedName] Where the page has a name field: the name, once what is typed there is saved.
  * @property {string} [address] The napplet's own, under which its rooms are listed.
  * @property {Provider} [provider] Of the rooms; by default the runtime chooses.
  */
 
 /** @param {HTMLElement} root The game fills it, so it needs a height. @param {Options} options */
-export function startGame(root, { napplet, core, server, address = 'crossfire', provider }) {
+export function startGame(root, { napplet, core, server, savedName, address = 'crossfire', provider }) {
   const frame = make('div', { className: 'crossfire' });
   const theme = followTheme(napplet.theme, frame);
   const rooms = createRooms(napplet.cvm, address, provider);
@@ -75,8 +77,10 @@ export function startGame(root, { napplet, core, server, address = 'crossfire', 
     sources: server ? [rooms.list, server.list] : [rooms.list],
     onCancel: () => goToLobby(),
     onPractice: () => enter('Starting practice…', practise),
-    onHost: (mode, title) => enter('Opening your arena…', stay =>
-      mode === 'server' && server ? server.host(stay, title) : hostPeers(stay, rooms, napplet.webrtc, title)),
+    onHost: (mode, typed) => enter('Opening your arena…', async stay => {
+      const title = typed || defaultTitle((await savedName?.()) || name);
+      return mode === 'server' && server ? server.host(stay, title) : hostPeers(stay, rooms, napplet.webrtc, title);
+    }),
     onJoin: arena => enter(`Joining ${arena.title}…`, stay =>
       arena.mode === 'server' && server ? server.join(stay, arena) : joinPeers(stay, rooms, napplet.webrtc, arena)),
   });

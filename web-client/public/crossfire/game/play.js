@@ -27,9 +27,10 @@ function icon(...outlines) {
 }
 
 /** @param {View} view */
-function hintOf({ phase, me }) {
+function hintOf({ phase, me, players }) {
   if (phase === 'connecting') return 'Connecting…';
   if (me === null) return 'You will join in a moment.';
+  if (phase === 'playing' && players.length === 1) return 'Waiting for players. Everyone else has left.';
   return phase === 'alone' ? 'Waiting for players. Warm up: the round starts when someone joins.' : '';
 }
 

@@ -1,5 +1,6 @@
 // The arena's sound, synthesised from what changes between one view and the next.
 
+import { createAllowance } from './allowance.js';
 import { playerAt } from './words.js';
 
 /** @import { View } from '../crossfire-rules.js' */
@@ -8,6 +9,8 @@ import { playerAt } from './words.js';
 const EARSHOT = 1200;
 /** Anything older happened while the tab was hidden, or before the player came. */
 const FRESH_MS = 250;
+/** A host can claim any number of shots and hits. */
+const TONES_MAX = { frame: 16, second: 120 };
 
 export function createSound() {
   /** @type {{ audio: AudioContext, bus: AudioNode } | null} */
@@ -15,10 +18,12 @@ export function createSound() {
   let muted = false;
   /** @type {View | null} */
   let heard = null;
+  let tonesInFrame = 0;
+  const mayStart = createAllowance(TONES_MAX.second);
 
   /** @param {OscillatorType} type @param {number} fromHertz @param {number} toHertz @param {number} seconds @param {number} level */
   function tone(type, fromHertz, toHertz, seconds, level, pan = 0, delay = 0) {
-    if (!studio) return;
+    if (!studio || ++tonesInFrame > TONES_MAX.frame || !mayStart()) return;
     const { audio, bus } = studio;
     const start = audio.currentTime + delay;
     const [oscillator, amplifier] = [new OscillatorNode(audio, { type }), new GainNode(audio)];
@@ -41,6 +46,11 @@ export function createSound() {
     /** @template {{ id: number, ageMs: number }} T @param {T[]} now @param {T[]} then */
     const fresh = (now, then) => now.filter(({ id, ageMs }) => ageMs < FRESH_MS && !then.some(old => old.id === id));
 
+    tonesInFrame = 0;
+    // These come first, so that a busy frame does not crowd them out.
+    if (own.health > 0 && playerAt(before, view.me)?.health === 0) tone('sine', 220, 990, 0.35, 0.2);
+    if (view.phase === 'playing' && view.round !== before.round) jingle(440, 440, 880);
+    if (view.result && !before.result) jingle(...(view.result.winner === view.me ? [523, 659, 784, 1047, 1319] : [523, 440, 349]));
     for (const bullet of fresh(view.bullets, before.bullets)) {
       const [level, pan] = from(bullet);
       tone('sawtooth', 900 + bullet.owner * 70, 130, 0.13, level * (bullet.owner === view.me ? 0.11 : 0.07), pan);
@@ -51,9 +61,6 @@ export function createSound() {
       if (hit.fatal) for (const hertz of [210, 151, 97]) tone('sawtooth', hertz, 28, 0.6, level * 0.16, pan);
       if (hit.by === view.me) jingle(...(hit.fatal ? [880, 1319] : [1568]));
     }
-    if (own.health > 0 && playerAt(before, view.me)?.health === 0) tone('sine', 220, 990, 0.35, 0.2);
-    if (view.phase === 'playing' && view.round !== before.round) jingle(440, 440, 880);
-    if (view.result && !before.result) jingle(...(view.result.winner === view.me ? [523, 659, 784, 1047, 1319] : [523, 440, 349]));
   }
 
   return {

@@ -6,7 +6,7 @@ import { byId, make, setText, tableRow } from '../../page/elements.js';
 import { bindReplayBar } from '../../page/replay-bar.js';
 import { createReplay } from '../crossfire-rules.js';
 import { createStage } from '../game/stage.js';
-import { standings } from '../game/words.js';
+import { finalScores } from './scores.js';
 import { describeRound } from './words.js';
 
 /** @import { Rules } from '../../lib/rules-module.js' */
@@ -20,26 +20,23 @@ export function loadRound(replay, rules) {
   const { match, inputs } = replay;
   checkReplay(replay, rules);
   const playback = createReplay(rules, { ...match, events: inputs, round: match.round ?? 1 });
-  return { match, playback, definitions: rules.query({ definitions: null }), ticksPerSecond: rules.ticksPerSecond };
+  return { match, playback, scores: finalScores(replay, playback), definitions: rules.query({ definitions: null }), ticksPerSecond: rules.ticksPerSecond };
 }
 
 /** @param {ReturnType<typeof loadRound>} round @param {string} caption @param {AbortSignal} signal */
-export function showRound({ match, playback, definitions, ticksPerSecond }, caption, signal) {
+export function showRound({ match, playback, scores, definitions, ticksPerSecond }, caption, signal) {
   const { headline, reason } = describeRound(match);
   setText(byId('caption'), caption);
   setText(byId('viewer-title'), headline);
   setText(byId('reason'), reason);
   byId('viewer-title').focus({ preventScroll: true });
 
-  const finishers = standings(playback.view(match.ticks));
-  const leavers = match.players.filter(({ seat }) => !finishers.some(player => player.seat === seat));
-  byId('scores').replaceChildren(
-    ...finishers.map(({ name, score }) => tableRow(make('bdi', {}, name), [score])),
-    ...leavers.map(({ name }) => tableRow(make('bdi', {}, name), ['Left'])),
-  );
+  /** @param {string | number} text @param {boolean} hasLeft */
+  const marked = (text, hasLeft) => `${text}${hasLeft ? ' (left)' : ''}`;
+  byId('scores').replaceChildren(...scores.map(({ name, score, hasLeft }) => tableRow(make('bdi', {}, name), [marked(score, hasLeft)])));
 
   const camera = byId('follow', HTMLSelectElement);
-  camera.replaceChildren(new Option('Whole arena', ''), ...match.players.map(({ seat, name }) => new Option(`Follow ${name}`, String(seat))));
+  camera.replaceChildren(new Option('Whole arena', ''), ...scores.map(({ seat, name, hasLeft }) => new Option(marked(`Follow ${name}`, hasLeft), String(seat))));
 
   const playhead = createPlayhead(match.ticks, ticksPerSecond);
   const updateBar = bindReplayBar(playhead, signal);

@@ -1,5 +1,7 @@
 // One WebRTC connection, with one reliable, ordered channel of JSON.
 
+import { createAllowance } from '../game/allowance.js';
+
 /**
  * @typedef {object} Signal
  * @property {number} call Tells this link's signals from those of an earlier try.
@@ -9,6 +11,8 @@
  */
 
 export const MESSAGE_LENGTH_MAX = 16 * 1024;
+/** Four times what the protocol lets a guest send. */
+const MESSAGES_PER_SECOND_MAX = 120;
 /** Over a second of a full arena's updates. More would only arrive stale. */
 const BACKLOG_BYTES_MAX = 8 * 1024;
 
@@ -24,6 +28,7 @@ const BACKLOG_BYTES_MAX = 8 * 1024;
 export function openLink(call, iceServers, { onSignal, onUp, onMessage, onFailed }) {
   const connection = new RTCPeerConnection();
   const channel = connection.createDataChannel('crossfire', { negotiated: true, id: 0 });
+  const mayReceive = createAllowance(MESSAGES_PER_SECOND_MAX);
   let isUp = false;
   let isClosed = false;
   /** @type {Promise<unknown>} */
@@ -43,7 +48,7 @@ export function openLink(call, iceServers, { onSignal, onUp, onMessage, onFailed
 
   /** @param {unknown} data */
   function receive(data) {
-    if (isClosed || typeof data !== 'string' || data.length > MESSAGE_LENGTH_MAX) return;
+    if (isClosed || !mayReceive() || typeof data !== 'string' || data.length > MESSAGE_LENGTH_MAX) return;
     let payload;
     try {
       payload = JSON.parse(data);
@@ -67,6 +72,8 @@ export function openLink(call, iceServers, { onSignal, onUp, onMessage, onFailed
   return {
     /** Whether it ever opened. */
     isUp: () => isUp,
+
+    isAnswered: () => connection.remoteDescription !== null,
 
     call: () => then(() => describe('offer')),
 

@@ -21,7 +21,7 @@ import { createWebrtc } from './webrtc.js';
 const messages = createMessages();
 const session = createGuestSession(createApi(location.origin), localStore);
 const { identity, actor, changed } = createIdentity(session, () => showName());
-const { showName } = bindNameField(session, messages, changed);
+const { saveName, showName } = bindNameField(session, messages, changed);
 const arenas = createArenas(session, actor, askToLeave);
 
 addEventListener('pagehide', () => void arenas.current()?.leave());
@@ -36,6 +36,8 @@ try {
   byId('loading').remove();
   startGame(byId('game'), {
     core,
+    // The field itself reports a name that is refused.
+    savedName: () => saveName().catch(() => {}).then(() => session.name()),
     napplet: { cvm: createSoyRooms(arenas, actor), webrtc: createWebrtc(arenas, askToConnect), identity },
     server: serverArenas(createServerHosting(arenas, preferred)),
   });

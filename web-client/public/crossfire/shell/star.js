@@ -11,6 +11,8 @@ import { createSignalQueue } from './signal-queue.js';
 const LINK_MS = 10_000;
 /** Each call costs the host a new connection, so it takes few; a guest leaves a margin. */
 const CALL_GAP_MS = { host: 1000, guest: 1500 };
+/** The host ignores a call that comes too soon after the last, which another tab may have made. */
+const ANSWER_MS = 4000;
 /** Only a fallback: the game renews every two seconds while its timers run. */
 const RENEW_MS = 4000;
 
@@ -48,7 +50,10 @@ export function openStar(place, allowed, { onPeer, onMessage, onUnreachable }) {
   const mayLink = actor => members.includes(actor) && isHost !== (actor === host) && (allowed?.includes(actor) ?? true);
 
   /** @param {string} actor */
-  const mayCall = actor => performance.now() - (calledAtMs.get(actor) ?? -Infinity) >= CALL_GAP_MS[isHost ? 'host' : 'guest'];
+  const sinceCallMs = actor => performance.now() - (calledAtMs.get(actor) ?? -Infinity);
+
+  /** @param {string} actor */
+  const mayCall = actor => sinceCallMs(actor) >= CALL_GAP_MS[isHost ? 'host' : 'guest'];
 
   function awaitHost() {
     clearTimeout(deadline);
@@ -64,6 +69,7 @@ export function openStar(place, allowed, { onPeer, onMessage, onUnreachable }) {
       calledAtMs.delete(actor);
     }
     dropUnfinished(online);
+    if (links.get(host)?.isAnswered() === false && sinceCallMs(host) >= ANSWER_MS) drop(host);
     if (isHost || links.has(host) || !mayLink(host)) return;
     // The list comes every second, which makes it the retry too.
     if (online.includes(host) && mayCall(host)) link(host, crypto.getRandomValues(new Uint32Array(1))[0]).call();

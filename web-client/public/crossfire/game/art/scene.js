@@ -54,6 +54,8 @@ import { nextTraces } from './traces.js';
 const SETTLED_MS = 2000;
 const CAMERA_LAG_MS = 110;
 const HURT_MS = 380;
+/** A host can claim any number; only the newest are drawn. */
+const HITS_MAX = 32;
 
 /** @param {ArenaDefinitions} definitions @param {number} unit @returns {Plan} */
 function planOf({ width, height, walls, spawns }, unit) {
@@ -86,7 +88,8 @@ export function createScene(canvas) {
   /** @param {Picture} picture */
   function draw(picture) {
     if (!canvas.width || !canvas.height) return;
-    const { view, definitions, theme, follow = true, reducedMotion, nowMs, poster } = picture;
+    const { definitions, theme, follow = true, reducedMotion, nowMs, poster } = picture;
+    const view = { ...picture.view, hits: picture.view.hits.slice(-HITS_MAX) };
     const pixelRatio = picture.pixelRatio ?? canvas.width / (canvas.clientWidth || canvas.width);
     const screen = { width: canvas.width / pixelRatio, height: canvas.height / pixelRatio };
     const unit = BODY / definitions.playerRadius;
@@ -118,7 +121,7 @@ export function createScene(canvas) {
 
     /** @type {Shot} */
     const shot = {
-      ...picture, palette, portraits, screen, unit, zoom, overMs, ageOf, spot,
+      ...picture, view, palette, portraits, screen, unit, zoom, overMs, ageOf, spot,
       traces: nextTraces(last?.shot.traces ?? null, view, definitions),
       onScreen: point => spot(point).map((at, axis) => origin[axis] / pixelRatio + at * zoom),
     };

@@ -14,14 +14,17 @@ export const MODE_NAMES = { peer: 'Peer-hosted', server: 'Server-hosted' };
 /** @param {Listing} arena */
 const keyOf = ({ mode, id }) => `${mode} ${id}`;
 
+let rowsMade = 0;
+
 /** @param {(arena: Listing) => void} onJoin */
 function createRow(onJoin) {
-  const title = make('bdi', { className: 'cf-arena-title' });
+  const title = make('bdi', { className: 'cf-arena-title', id: `cf-arena-title-${++rowsMade}` });
   const id = make('span', { className: 'cf-arena-id' });
   const mode = make('span', { className: 'cf-tag' });
   const seats = make('span', { className: 'cf-seats', ariaHidden: 'true' });
   const occupancy = make('span', { className: 'cf-occupancy' });
   const join = make('button', { type: 'button' });
+  join.setAttribute('aria-describedby', title.id);
   const element = make('li', {}, title, make('p', {}, mode, ' ', id), make('p', {}, seats, occupancy), join);
   return {
     element,
@@ -35,7 +38,6 @@ function createRow(onJoin) {
       setText(occupancy, `${arena.occupancy}/${arena.capacity} players`);
       seats.style.setProperty('--taken', String(arena.occupancy / arena.capacity));
       setText(join, full ? 'Full' : 'Join');
-      join.ariaLabel = full ? `${arena.title} is full` : `Join ${arena.title}`;
       // Not `disabled`, which would drop the focus of someone waiting for a seat.
       join.ariaDisabled = String(full);
       join.onclick = full ? null : () => onJoin(arena);

@@ -15,9 +15,12 @@ const MODES = [
 /** Not `make`, whose result for an input is too complex for the type checker. @param {object} properties @returns {HTMLInputElement} */
 const input = properties => Object.assign(document.createElement('input'), properties);
 
+/** For an arena that is given no title. @param {string} name */
+export const defaultTitle = name => plainText(`${name}’s arena`, TITLE_MAX);
+
 /**
  * @param {Mode | undefined} preferred Absent when peer hosting is all there is.
- * @param {(mode: Mode, title: string) => void} onHost
+ * @param {(mode: Mode, title: string) => void} onHost The title is empty when none was typed.
  * @param {HTMLElement} beside Shares the button's row.
  */
 export function createHostForm(preferred, onHost, beside) {
@@ -35,7 +38,7 @@ export function createHostForm(preferred, onHost, beside) {
     make('label', {}, radios[index], make('b', {}, MODE_NAMES[mode]), ' ', make('small', {}, meaning)),
   );
 
-  const host = () => onHost(/** @type {Mode} */ (radios.find(radio => radio.checked)?.value), plainText(title.value, TITLE_MAX) || title.placeholder);
+  const host = () => onHost(/** @type {Mode} */ (radios.find(radio => radio.checked)?.value), plainText(title.value, TITLE_MAX));
   // Not a <form>: a napplet's sandbox forbids submitting one.
   title.addEventListener('keydown', event => {
     if (event.key !== 'Enter' || event.isComposing) return;
@@ -55,9 +58,9 @@ export function createHostForm(preferred, onHost, beside) {
     ),
     button,
 
-    /** Names the arena that is given no title. @param {string} name */
+    /** @param {string} name */
     setName(name) {
-      title.placeholder = plainText(`${name}’s arena`, TITLE_MAX);
+      title.placeholder = defaultTitle(name);
     },
 
     /** @param {Mode} mode */

@@ -40,7 +40,8 @@ export function createLobby({ poster, preferred, sources, onHost, onJoin, onPrac
     make('p', { className: 'cf-for-keys' }, make('span', {}, ...keys('W', 'A', 'S', 'D'), ' or arrows move'), ' ', make('span', {}, ...keys('Mouse'), ' aims'), ' ', make('span', {}, ...keys('Click'), ' or ', ...keys('Space'), ' fires')),
     make('p', { className: 'cf-for-touch' }, 'The left stick moves. The right stick aims and fires.'),
   );
-  const menu = make('div', { className: 'cf-menu' }, notice, make('div', { className: 'cf-start' }, poster, form.element, help), arenas.element);
+  const start = make('div', { className: 'cf-start' }, form.element, help);
+  const menu = make('div', { className: 'cf-menu' }, notice, start, arenas.element);
 
   const progress = make('p', { role: 'status' });
   const cancel = make('button', { type: 'button', className: 'cf-quiet', onclick: onCancel }, 'Cancel');
@@ -50,6 +51,9 @@ export function createLobby({ poster, preferred, sources, onHost, onJoin, onPrac
   /** @param {'idle' | 'waiting' | 'away'} state */
   function enter(state) {
     element.hidden = state === 'away';
+    // During play, the arena is the page's only canvas.
+    if (state === 'away') poster.remove();
+    else start.prepend(poster);
     waiting.hidden = state !== 'waiting';
     menu.inert = state !== 'idle';
     notice.hidden = true;

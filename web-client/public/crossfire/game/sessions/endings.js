@@ -11,6 +11,7 @@ const WORDS = {
   replaced: 'You are now playing in another tab, so this one has left the arena.',
   declined: 'You chose not to connect directly to other players.',
   unreachable: 'A direct link to the host could not be made. One of your networks may block it.',
+  unanswered: 'The host did not answer. Choose another arena, or host your own.',
   linkLost: 'The link to the arena was lost.',
   failed: 'The arena could not be opened.',
 };

@@ -10,7 +10,7 @@ import { createRemoteGuest } from './seats.js';
 /** @import { Listing, Rooms } from './rooms.js' */
 /** @import { Session, Stay } from './session.js' */
 
-/** For a runtime that never says that it has given up. */
+/** For a host who has yet to agree to links, or a runtime that never says that it has given up. */
 const LINK_MS = 30_000;
 /** Time for a lost link to come back, or for the room to show that the host has gone. */
 const RELINK_MS = 5000;
@@ -60,7 +60,7 @@ export async function joinPeers(stay, rooms, webrtc, { id, host: listedHost }) {
   });
   signal.throwIfAborted();
 
-  const linking = setTimeout(() => hasHeard() || end(new Ending('unreachable')), LINK_MS);
+  const linking = setTimeout(() => hasHeard() || end(new Ending('unanswered')), LINK_MS);
   signal.addEventListener('abort', () => [linking, relinking].forEach(timer => clearTimeout(timer)));
   return {
     kind: 'peer',

@@ -26,12 +26,11 @@ export async function hostPeers({ core, door, signal, end }, rooms, webrtc, titl
   /** @type {(take: () => unknown) => void} */
   let send = () => {};
 
-  /** A player is whoever has both a place in the room and a link. The core ignores everyone else. */
+  /** A member plays from their first link until they are out of the room, so a relink keeps seat and score. */
   function admit() {
-    const due = members.filter(member => linked.has(member));
     const playing = host.members();
-    for (const player of playing) if (player !== actor && !due.includes(player)) host.leave(player);
-    for (const player of due) if (!playing.includes(player)) host.join(player);
+    for (const player of playing) if (player !== actor && !members.includes(player)) host.leave(player);
+    for (const player of members) if (linked.has(player) && !playing.includes(player)) host.join(player);
   }
 
   // A hidden tab has no frames and one timer a second, so the guests' messages drive the arena too.
@@ -58,8 +57,10 @@ export async function hostPeers({ core, door, signal, end }, rooms, webrtc, titl
     onPeer(peer, joined) {
       if (joined) linked.add(peer);
       else linked.delete(peer);
-      if (joined && !members.includes(peer)) hurry();
-      admit();
+      // The room has yet to show a newcomer, or may be about to show a leaver.
+      if (joined !== members.includes(peer)) hurry();
+      // After a relink, this sends the keyframe that the guest needs.
+      else if (joined) host.join(peer);
     },
     onMessage(peer, payload) {
       if (peer !== actor && host.receive(peer, payload) === null) wake();
