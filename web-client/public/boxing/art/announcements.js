@@ -2,8 +2,8 @@
 
 import { TICK_MS } from '../motion.js';
 import { FLOORED_MS, isDecision } from './choreography.js';
-import { clamp, ease, scatter, snap } from './curves.js';
-import { label, sign } from './lettering.js';
+import { clamp, ease, scatter, snap } from '../../page/art/curves.js';
+import { label, sign } from '../../page/art/lettering.js';
 import { SECOND_TICKS } from './moment.js';
 import {
   blend,
@@ -24,9 +24,9 @@ import {
   VIOLET,
   WHITE,
   WIDTH,
-} from './paint.js';
+} from '../../page/art/paint.js';
 
-/** @import { Pen, Sprites } from './paint.js' */
+/** @import { Pen, Sprites } from '../../page/art/paint.js' */
 /** @import { Shot } from './scene.js' */
 
 const KNOCKOUT_CALL_MS = 900;

@@ -1,9 +1,9 @@
 // The hall behind the ring: stands, lights and a crowd that rises to a good punch.
 
-import { scatter } from './curves.js';
-import { blend, CENTRE, fill, GOLD, INK, NEON, oval, paintGlow, stroke, trace, tube, VIOLET, WHITE } from './paint.js';
+import { scatter } from '../../page/art/curves.js';
+import { blend, CENTRE, fill, GOLD, INK, NEON, oval, paintGlow, stroke, trace, tube, VIOLET, WHITE } from '../../page/art/paint.js';
 
-/** @import { Pen, Sprites } from './paint.js' */
+/** @import { Pen, Sprites } from '../../page/art/paint.js' */
 /** @import { Camera } from './camera.js' */
 /** @import { Shot } from './scene.js' */
 

@@ -1,13 +1,13 @@
 // Paints a boxer over a skeleton: inked, shaded in flat tones, and rimmed with the seat's neon.
 
-import { between, distance, heading, turned } from './curves.js';
+import { between, distance, heading, turned } from '../../page/art/curves.js';
 import * as parts from './looks.js';
-import { blend, facing, fill, GOLD, INK, NEON, oval, placed, stroke, trace, WHITE } from './paint.js';
+import { blend, facing, fill, GOLD, INK, NEON, oval, placed, stroke, trace, WHITE } from '../../page/art/paint.js';
 
 /** @import { Actor, Face } from './choreography.js' */
-/** @import { Point } from './curves.js' */
+/** @import { Point } from '../../page/art/curves.js' */
 /** @import { Look, Tones } from './looks.js' */
-/** @import { Pen, Sprites } from './paint.js' */
+/** @import { Pen, Sprites } from '../../page/art/paint.js' */
 /** @import { Skeleton } from './poses.js' */
 
 /** @typedef {[from: Point, to: Point, start: number, middle: number, end: number]} Bone with its radii */

@@ -1,8 +1,8 @@
 // Where the picture is seen from: close on the fighters, and wide when they part.
 
-import { clamp, ease, lerp } from './curves.js';
+import { clamp, ease, lerp } from '../../page/art/curves.js';
 import { isDecision, placeOf } from './choreography.js';
-import { SEATS, WIDTH } from './paint.js';
+import { SEATS, WIDTH } from '../../page/art/paint.js';
 
 /** @import { Shot } from './scene.js' */
 

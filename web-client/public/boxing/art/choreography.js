@@ -1,12 +1,12 @@
 // Chooses where each boxer stands, and in what pose, at a moment of the fight.
 
-import { clamp, ease, lerp, ramp, snap, TURN } from './curves.js';
+import { clamp, ease, lerp, ramp, snap, TURN } from '../../page/art/curves.js';
 import { gauge } from './moment.js';
-import { facing, SEATS } from './paint.js';
+import { facing, SEATS } from '../../page/art/paint.js';
 import { hinge, mix, POSES, PUNCHES, skeleton } from './poses.js';
 
 /** @import { Definitions, Fight, Strike } from '../../wire.js' */
-/** @import { Point } from './curves.js' */
+/** @import { Point } from '../../page/art/curves.js' */
 /** @import { Moment } from './moment.js' */
 /** @import { Pose, Skeleton } from './poses.js' */
 /** @import { Shot } from './scene.js' */

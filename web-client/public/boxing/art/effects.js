@@ -10,8 +10,8 @@ import {
   slipDepth,
   weightOf,
 } from './choreography.js';
-import { between, ease, lerp, ramp, scatter, snap, TURN, turned } from './curves.js';
-import { sign, signWidth } from './lettering.js';
+import { between, ease, lerp, ramp, scatter, snap, TURN, turned } from '../../page/art/curves.js';
+import { sign, signWidth } from '../../page/art/lettering.js';
 import {
   blend,
   facing,
@@ -27,13 +27,13 @@ import {
   trace,
   tube,
   WHITE,
-} from './paint.js';
+} from '../../page/art/paint.js';
 import { POSES, PUNCHES, skeleton } from './poses.js';
 
 /** @import { Strike } from '../../wire.js' */
 /** @import { Actor } from './choreography.js' */
-/** @import { Point } from './curves.js' */
-/** @import { Pen, Sprites } from './paint.js' */
+/** @import { Point } from '../../page/art/curves.js' */
+/** @import { Pen, Sprites } from '../../page/art/paint.js' */
 /** @import { Shot } from './scene.js' */
 
 /** Body punches are told from head punches by place and arrow as well as by this. */

@@ -1,7 +1,7 @@
 // The top of the picture: names, health, stamina, the round and its clock.
 
-import { ease, lerp } from './curves.js';
-import { label, sign } from './lettering.js';
+import { ease, lerp } from '../../page/art/curves.js';
+import { label, sign } from '../../page/art/lettering.js';
 import { gauge, SECOND_TICKS } from './moment.js';
 import {
   blend,
@@ -21,9 +21,9 @@ import {
   VIOLET,
   WHITE,
   WIDTH,
-} from './paint.js';
+} from '../../page/art/paint.js';
 
-/** @import { Sprites } from './paint.js' */
+/** @import { Sprites } from '../../page/art/paint.js' */
 /** @import { Shot } from './scene.js' */
 
 /** Seat 0's bars, which drain towards the clock. Seat 1's are their mirror image. */

@@ -1,6 +1,6 @@
 // What the boxers are made of: their colours, and the outline of each rigid part about its joint.
 
-import { NEON } from './paint.js';
+import { NEON } from '../../page/art/paint.js';
 
 /** @import { Face } from './choreography.js' */
 

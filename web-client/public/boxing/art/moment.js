@@ -1,6 +1,6 @@
 // Reads a frame as one moment of the fight, with fractional ticks.
 
-import { lerp } from './curves.js';
+import { lerp } from '../../page/art/curves.js';
 
 /** @import { Fight, Impact } from '../../wire.js' */
 /** @import { Frame } from '../motion.js' */

@@ -1,10 +1,10 @@
 // The key poses of a boxer who faces right, and the skeleton that a pose gives.
 // Lengths are ring units, the floor is at y = 0, and up is negative.
 
-import { between, distance, heading, lerp, turned } from './curves.js';
+import { between, distance, heading, lerp, turned } from '../../page/art/curves.js';
 
 /** @import { Strike } from '../../wire.js' */
-/** @import { Point } from './curves.js' */
+/** @import { Point } from '../../page/art/curves.js' */
 
 /**
  * @typedef {object} Pose

@@ -1,12 +1,12 @@
 // The ring in perspective: floor, apron, posts and ropes.
 
-import { blend, fill, GOLD, INK, NEON, placed, SEATS, stroke, trace, tube, VIOLET, WHITE } from './paint.js';
-import { sign } from './lettering.js';
-import { TURN } from './curves.js';
+import { blend, fill, GOLD, INK, NEON, placed, SEATS, stroke, trace, tube, VIOLET, WHITE } from '../../page/art/paint.js';
+import { sign } from '../../page/art/lettering.js';
+import { TURN } from '../../page/art/curves.js';
 
 /** @import { Camera } from './camera.js' */
-/** @import { Point } from './curves.js' */
-/** @import { Sprites } from './paint.js' */
+/** @import { Point } from '../../page/art/curves.js' */
+/** @import { Sprites } from '../../page/art/paint.js' */
 
 const EYE = { height: 270, distance: 900 };
 /** Depths of the ring's edges, from the line that the boxers stand on. */

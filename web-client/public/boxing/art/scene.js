@@ -7,11 +7,11 @@ import { drawArena } from './arena.js';
 import { drawBody, drawNearArm, drawReflection, drawStool } from './boxer.js';
 import { FLOOR_Y, frameShot } from './camera.js';
 import { cast, cornerX, FLOORED_MS, isDecision, placeOf, weightOf } from './choreography.js';
-import { clamp, ease, lerp, ramp } from './curves.js';
+import { clamp, ease, lerp, ramp } from '../../page/art/curves.js';
 import { drawAura, drawEffects } from './effects.js';
 import { drawHud, drawTag } from './hud.js';
 import { JUMP_TICKS, momentOf, tickOf } from './moment.js';
-import { CENTRE, createSprites, fill, HEIGHT, INK, NEON, placed, SEATS, trace, WIDTH } from './paint.js';
+import { CENTRE, createSprites, fill, HEIGHT, INK, NEON, placed, SEATS, trace, WIDTH } from '../../page/art/paint.js';
 import { drawRing } from './ring.js';
 
 /** @import { Definitions, MatchResult } from '../../wire.js' */
@@ -19,7 +19,7 @@ import { drawRing } from './ring.js';
 /** @import { Camera } from './camera.js' */
 /** @import { Actor } from './choreography.js' */
 /** @import { Moment } from './moment.js' */
-/** @import { Pen, Sprites } from './paint.js' */
+/** @import { Pen, Sprites } from '../../page/art/paint.js' */
 
 /**
  * @typedef {object} View

@@ -1,13 +1,13 @@
 // Draws all that moves in the arena: fighters, shields, bullets, hits and eliminations.
 
-import { ramp, scatter, snap, TURN } from '../../../boxing/art/curves.js';
-import { blend, fill, INK, oval, paintGlow, placed, stroke, trace, tube, WHITE } from '../../../boxing/art/paint.js';
+import { ramp, scatter, snap, TURN } from '../../../page/art/curves.js';
+import { blend, fill, INK, oval, paintGlow, placed, stroke, trace, tube, WHITE } from '../../../page/art/paint.js';
 import { radians } from '../../crossfire-rules.js';
 import { drawBlaster, drawBoot, drawHead, lookOf } from './fighters.js';
 import { mix } from './palette.js';
 import { RICOCHET_MS } from './traces.js';
 
-/** @import { Pen, Sprites } from '../../../boxing/art/paint.js' */
+/** @import { Pen, Sprites } from '../../../page/art/paint.js' */
 /** @import { ArenaBulletView, ArenaHitView, ArenaPlayerView } from '../../../wire.js' */
 /** @import { Shot } from './scene.js' */
 

@@ -1,13 +1,13 @@
 // The big announcements, in CSS pixels: a round's start and end, an elimination, and the lobby's sign.
 
-import { clamp, ramp, scatter, snap, TURN } from '../../../boxing/art/curves.js';
-import { label, sign, signWidth } from '../../../boxing/art/lettering.js';
-import { blend, fill, GOLD, INK, MUTED, NEON, placed, RED, slab, trace, WHITE } from '../../../boxing/art/paint.js';
+import { clamp, ramp, scatter, snap, TURN } from '../../../page/art/curves.js';
+import { label, sign, signWidth } from '../../../page/art/lettering.js';
+import { blend, fill, GOLD, INK, MUTED, NEON, placed, RED, slab, trace, WHITE } from '../../../page/art/paint.js';
 import { nemesisOf, playerAt, seconds, standings, verdictOf } from '../words.js';
 import { lookOf } from './fighters.js';
 import { drawCells, drawFace, STRIP } from './hud.js';
 
-/** @import { Sprites } from '../../../boxing/art/paint.js' */
+/** @import { Sprites } from '../../../page/art/paint.js' */
 /** @import { Shot } from './scene.js' */
 
 const OPENING_MS = 1700;

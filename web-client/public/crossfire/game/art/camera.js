@@ -1,6 +1,6 @@
 // Chooses how much of the arena is seen, and which part.
 
-import { clamp } from '../../../boxing/art/curves.js';
+import { clamp } from '../../../page/art/curves.js';
 import { STANDS } from './floor.js';
 
 /** @typedef {{ width: number, height: number }} Size */

@@ -1,9 +1,9 @@
 // The eight fighters, one to a seat. Each has an outline and a face of its own, so that colour is never the only clue.
 
-import { blend, fill, INK, oval, stroke, WHITE } from '../../../boxing/art/paint.js';
+import { blend, fill, INK, oval, stroke, WHITE } from '../../../page/art/paint.js';
 import { mix } from './palette.js';
 
-/** @import { Pen, Sprites } from '../../../boxing/art/paint.js' */
+/** @import { Pen, Sprites } from '../../../page/art/paint.js' */
 
 /** Fighters are drawn with this radius, about their centre, and scaled to the rules' own. */
 export const BODY = 20;

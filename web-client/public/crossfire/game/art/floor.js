@@ -1,10 +1,10 @@
 // Paints all that stands still: the stands, the floor and the cover. It is painted once for each size and theme.
 
-import { scatter, TURN } from '../../../boxing/art/curves.js';
-import { blend, fill, INK, NEON, oval, paintGlow, placed, stroke, trace, tube } from '../../../boxing/art/paint.js';
+import { scatter, TURN } from '../../../page/art/curves.js';
+import { blend, fill, INK, NEON, oval, paintGlow, placed, stroke, trace, tube } from '../../../page/art/paint.js';
 import { mix } from './palette.js';
 
-/** @import { Pen } from '../../../boxing/art/paint.js' */
+/** @import { Pen } from '../../../page/art/paint.js' */
 /** @import { Palette } from './palette.js' */
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */

@@ -1,13 +1,13 @@
 // What is written over the arena, in CSS pixels: names and health, markers, the scoreboard and the kill feed.
 
-import { clamp, ramp } from '../../../boxing/art/curves.js';
-import { label, sign } from '../../../boxing/art/lettering.js';
-import { blend, fill, GOLD, INK, oval, placed, RED, slab, stroke, trace, WHITE } from '../../../boxing/art/paint.js';
+import { clamp, ramp } from '../../../page/art/curves.js';
+import { label, sign } from '../../../page/art/lettering.js';
+import { blend, fill, GOLD, INK, oval, placed, RED, slab, stroke, trace, WHITE } from '../../../page/art/paint.js';
 import { playerAt, standings } from '../words.js';
 import { inkOf } from './action.js';
 import { drawHead, lookOf } from './fighters.js';
 
-/** @import { Pen, Sprites } from '../../../boxing/art/paint.js' */
+/** @import { Pen, Sprites } from '../../../page/art/paint.js' */
 /** @import { ArenaPlayerView } from '../../../wire.js' */
 /** @import { Shot } from './scene.js' */
 

@@ -1,9 +1,9 @@
 // Turns the runtime's three colours, or their absence, into all that the menus and the picture use.
 
-import { lerp } from '../../../boxing/art/curves.js';
-import { INK, NEON, WHITE } from '../../../boxing/art/paint.js';
+import { lerp } from '../../../page/art/curves.js';
+import { INK, NEON, WHITE } from '../../../page/art/paint.js';
 
-/** @import { Pen } from '../../../boxing/art/paint.js' */
+/** @import { Pen } from '../../../page/art/paint.js' */
 /** @import { Theme } from '../runtime.js' */
 
 /** @typedef {ReturnType<typeof paletteOf>} Palette Every colour is `#rrggbb`. */

@@ -1,8 +1,8 @@
 // Draws the whole picture of an arena, live or replayed. Nearly all of it follows from the view alone,
 // so a replay can be scrubbed; only the camera, the traces and the round's ending remember the past.
 
-import { lerp, ramp } from '../../../boxing/art/curves.js';
-import { blend, createSprites, placed, RED } from '../../../boxing/art/paint.js';
+import { lerp, ramp } from '../../../page/art/curves.js';
+import { blend, createSprites, placed, RED } from '../../../page/art/paint.js';
 import { playerAt } from '../words.js';
 import { drawAction } from './action.js';
 import { drawBanners, drawPosterSign } from './banners.js';
@@ -13,7 +13,7 @@ import { drawHud, STRIP } from './hud.js';
 import { paletteOf } from './palette.js';
 import { nextTraces } from './traces.js';
 
-/** @import { Pen, Sprites } from '../../../boxing/art/paint.js' */
+/** @import { Pen, Sprites } from '../../../page/art/paint.js' */
 /** @import { View } from '../../crossfire-rules.js' */
 /** @import { ArenaDefinitions } from '../../../wire.js' */
 /** @import { Theme } from '../runtime.js' */

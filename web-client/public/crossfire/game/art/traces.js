@@ -1,6 +1,6 @@
 // What a view does not say, and two in a row do: how fighters stride, and where bullets met cover.
 
-import { clamp, lerp } from '../../../boxing/art/curves.js';
+import { clamp, lerp } from '../../../page/art/curves.js';
 import { radians } from '../../crossfire-rules.js';
 
 /** @import { View } from '../../crossfire-rules.js' */
