@@ -1,6 +1,7 @@
 // Fights over a network that is slow, cut or silent, and across tabs and reloads.
 import assert from 'node:assert/strict';
 import { after, afterEach, test } from 'node:test';
+import { setTimeout as delay } from 'node:timers/promises';
 import { launchBrowser } from './support/browser.js';
 import { bell, codeOf, invite, openPlayer, openTab, startFight } from './support/player.js';
 import { startProxy } from './support/proxy.js';
@@ -94,7 +95,11 @@ test('a reload mid-fight opens on the fight as it stands, before any snapshot', 
   const { rival } = await startFight(t, player, steady.origin);
   rival.input = { ...NEUTRAL, move: -1, strike: 'jab' };
   await player.page.keyboard.down('KeyD');
-  await until(() => player.fighter().health < 100);
+  // The lobby answers with the last commit, which lags the snapshots.
+  await until(async () => {
+    await delay(100);
+    return (await rival.lobby.current()).state.fighters[0].health < 100;
+  });
   await player.page.routeWebSocket(/\/boxing\/ws/, () => {});
   await player.page.reload();
   const standing = await until(() => player.page.locator('#standing').textContent());

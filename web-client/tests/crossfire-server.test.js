@@ -69,7 +69,7 @@ test('a server-hosted arena, from opening to the last player leaving', async t =
 test('a guest who is in another game is asked whether to leave it', async t => {
   const player = await open(t, 'Ann');
   const boxer = await openTab(t, player.context, `${origin}/boxing`);
-  assert.equal(await boxer.page.getByLabel('Your name').inputValue(), 'Ann');
+  await until(async () => (await boxer.page.getByLabel('Your name').inputValue()) === 'Ann');
   await boxer.press('Find a fight');
   await boxer.heading('Looking for an opponent');
   await player.page.bringToFront();
