@@ -5,7 +5,6 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use anyhow::Result;
-use memchr::memmem;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream, UnixStream};
 use tokio::sync::watch;
@@ -41,7 +40,6 @@ struct State {
     upstream: Option<Upstream>,
     flow: Flow,
     cuts: u64,
-    rewrite: Option<(&'static str, &'static str)>,
 }
 
 impl Relay {
@@ -76,12 +74,6 @@ impl Relay {
     /// Ends the connections that are open now.
     pub fn cut(&self) {
         self.state.send_modify(|state| state.cuts += 1);
-    }
-
-    /// From now on, replaces `from` with `to` wherever one read holds all of it.
-    pub fn rewrite(&self, from: &'static str, to: &'static str) {
-        assert_eq!(from.len(), to.len(), "messages carry their lengths");
-        self.state.send_modify(|state| state.rewrite = Some((from, to)));
     }
 }
 
@@ -125,15 +117,10 @@ async fn pump(
         // A frozen link hides the end of a connection too, however it ended.
         let length = from.read(&mut buffer).await;
         let open = state.wait_for(|state| state.flow == Flow::Open);
-        let rewrite = open.await.map_err(io::Error::other)?.rewrite;
-        let bytes = &mut buffer[..length?];
+        drop(open.await.map_err(io::Error::other)?);
+        let bytes = &buffer[..length?];
         if bytes.is_empty() {
             return to.shutdown().await;
-        }
-        if let Some((from, to)) = rewrite {
-            for start in memmem::find_iter(bytes, from).collect::<Vec<_>>() {
-                bytes[start..][..to.len()].copy_from_slice(to.as_bytes());
-            }
         }
         to.write_all(bytes).await?;
     }

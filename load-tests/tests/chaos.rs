@@ -82,7 +82,7 @@ fn a_result_that_is_announced_before_its_commit_is_caught() {
 #[test]
 fn an_input_that_is_dropped_from_the_log_is_caught() {
     // Which check is the first to miss the jab depends on whether it made a difference.
-    let arguments = "rolling --fights 4 --match-seconds 5 --plant drop-an-input";
+    let arguments = "rolling --fights 4 --match-seconds 15 --plant drop-an-input";
     check_caught(arguments, &["promise 4", "promise 5"]);
 }
 

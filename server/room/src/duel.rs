@@ -7,7 +7,7 @@ use ringside_engine::{Game, MatchResult, Outcome, ReplayError, Seat, Simulation,
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-use crate::frames::InputFrame;
+use crate::frames::InputParser;
 use crate::gate::Gate;
 use crate::journal::Journal;
 use crate::link::{Link, Pings};
@@ -57,8 +57,12 @@ pub fn open<G: Game>(now: Instant, opening: Opening) -> Result<Box<dyn LiveRoom>
         journal.decide(result);
         shown = Shown::Nothing;
     }
-    let corner =
-        |ack| Corner { link: Link::new(now, Pings::WhenSilent), gate: Gate::new(ack), due: None };
+    let corner = |ack| Corner {
+        link: Link::new(now, Pings::WhenSilent),
+        parser: InputParser::new(),
+        gate: Gate::new(ack),
+        due: None,
+    };
     Ok(Box::new(Duel {
         presence,
         corners: acks.map(corner),
@@ -83,6 +87,7 @@ struct Duel<G: Game> {
 
 struct Corner<G: Game> {
     link: Link,
+    parser: InputParser<G::Input>,
     gate: Gate<G::Input>,
     /// A snapshot that is yet to be sent.
     due: Option<Bytes>,
@@ -108,8 +113,9 @@ impl<G: Game> LiveRoom for Duel<G> {
         Duration::from_secs(1) / G::TICKS_PER_SECOND
     }
 
-    fn upcoming_bytes(&self) -> &[u8] {
-        if self.is_snapshot_due() { self.stencil.text() } else { &[] }
+    fn upcoming_bytes(&self) -> [&[u8]; 3] {
+        let [left, right] = self.corners.each_ref().map(|corner| corner.parser.text());
+        [left, right, if self.is_snapshot_due() { self.stencil.text() } else { &[] }]
     }
 
     fn handle_connect(&mut self, seat: Seat) {
@@ -133,9 +139,9 @@ impl<G: Game> LiveRoom for Duel<G> {
     }
 
     fn handle_frame(&mut self, now: Instant, seat: Seat, frame: Option<&str>) {
-        let Corner { link, gate, .. } = &mut self.corners[usize::from(seat)];
+        let Corner { link, parser, gate, .. } = &mut self.corners[usize::from(seat)];
         link.hear(now, frame, |frame| {
-            InputFrame::parse(frame).map(|frame| gate.accept(frame, self.presence.is_paused()))
+            parser.parse(frame).map(|frame| gate.accept(frame, self.presence.is_paused()))
         });
         self.notice_drop(seat);
     }

@@ -2,8 +2,9 @@
 
 use std::{fmt, marker::PhantomData};
 
-use serde::de::{DeserializeOwned, Error, MapAccess, Visitor, value::MapAccessDeserializer};
-use serde::{Deserialize, Deserializer, Serialize};
+use ringside_engine::Input;
+use serde::de::{DeserializeOwned, MapAccess, Visitor, value::MapAccessDeserializer};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -23,14 +24,28 @@ pub struct Hello {
     pub token: String,
 }
 
+pub(crate) struct InputFrame<I> {
+    pub seq: u64,
+    pub input: I,
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, bound = "I: DeserializeOwned")]
-pub(crate) struct InputFrame<I> {
+struct InputFields<'a, I> {
     #[serde(rename = "type")]
     _tag: InputTag,
-    #[serde(deserialize_with = "seq")]
-    pub seq: u64,
-    pub input: Object<I>,
+    #[serde(borrow)]
+    seq: &'a RawValue,
+    input: Object<I>,
+}
+
+/// Parses one seat's input frames. Most repeat the one before but for their `seq`, and those are
+/// only compared with it.
+pub(crate) struct InputParser<I> {
+    /// The last frame without its `seq`.
+    text: String,
+    /// Where the `seq` was, and what the frame held.
+    last: Option<(usize, I)>,
 }
 
 /// What a member of a peer-hosted arena wants passed on.
@@ -69,23 +84,46 @@ impl Hello {
     }
 }
 
-impl<I: Serialize + DeserializeOwned> InputFrame<I> {
-    pub fn parse(text: &str) -> Result<Self, Close> {
+impl<I: Input> InputParser<I> {
+    pub fn new() -> Self {
+        Self { text: String::new(), last: None }
+    }
+
+    pub fn parse(&mut self, text: &str) -> Result<InputFrame<I>, Close> {
+        check_size(text)?;
+        if let Some(frame) = self.as_repeat(text) {
+            return Ok(frame);
+        }
         let context = "bad input frame";
-        let frame: Self = parse(text, context)?;
+        let InputFields::<I> { seq: digits, input: Object(input), .. } = parse(text, context)?;
+        let bad_seq = || format!("{context}: seq must be an integer from 1 to 2^53 - 1");
+        let seq = seq(digits.get()).ok_or_else(|| CloseCode::Malformed.because(bad_seq()))?;
         // serde also takes `{"jab": null}` for `"jab"`. Only a third object can be such a disguise.
-        if text.matches('{').count() > 2
-            && parse::<Value>(text, context)?["input"] != json!(frame.input.0)
+        if text.matches('{').count() > 2 && parse::<Value>(text, context)?["input"] != json!(input)
         {
             return Err(CloseCode::Malformed.because("the input has an object where a string goes"));
         }
-        Ok(frame)
+        let start = digits.get().as_ptr().addr() - text.as_ptr().addr();
+        self.text.clear();
+        self.text.extend([&text[..start], &text[start + digits.get().len()..]]);
+        self.last = Some((start, input));
+        Ok(InputFrame { seq, input })
+    }
+
+    fn as_repeat(&self, text: &str) -> Option<InputFrame<I>> {
+        let (start, input) = self.last?;
+        let (before, after) = self.text.split_at(start);
+        Some(InputFrame { seq: seq(text.strip_prefix(before)?.strip_suffix(after)?)?, input })
+    }
+
+    pub fn text(&self) -> &[u8] {
+        self.text.as_bytes()
     }
 }
 
-fn seq<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
-    let seq = u64::deserialize(deserializer).ok().filter(|seq| (1..=SEQ_MAX).contains(seq));
-    seq.ok_or_else(|| D::Error::custom("seq must be an integer from 1 to 2^53 - 1"))
+fn seq(digits: &str) -> Option<u64> {
+    let seq = digits.parse().ok().filter(|&seq| seq <= SEQ_MAX);
+    seq.filter(|_| !digits.starts_with(['0', '+']))
 }
 
 impl SignalFrame {
@@ -101,7 +139,7 @@ pub(crate) fn check_size(frame: &str) -> Result<(), Close> {
     Ok(())
 }
 
-fn parse<T: DeserializeOwned>(frame: &str, context: &str) -> Result<T, Close> {
+fn parse<'a, T: Deserialize<'a>>(frame: &'a str, context: &str) -> Result<T, Close> {
     check_size(frame)?;
     match serde_json::from_str(frame) {
         Ok(Object(value)) => Ok(value),

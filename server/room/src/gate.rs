@@ -25,8 +25,7 @@ impl<I: Input> Gate<I> {
     pub fn accept(&mut self, frame: InputFrame<I>, paused: bool) {
         if frame.seq > self.ack {
             self.ack = frame.seq;
-            self.input =
-                if paused { frame.input.0.held() } else { self.input.merge(frame.input.0) };
+            self.input = if paused { frame.input.held() } else { self.input.merge(frame.input) };
             self.age = Duration::ZERO;
         }
     }

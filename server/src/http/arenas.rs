@@ -4,9 +4,10 @@ use hyper::Method;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::caller::Anyone;
 use super::ice::IceServer;
 use super::lobby::GameChoice;
-use super::operation::{Answered, Anyone, Call, Json, Operation};
+use super::operation::{Answered, Call, Json, Operation};
 use super::problem::Code;
 use crate::store::{ListedRoom, Visit};
 

@@ -8,7 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::operation::{Answered, Call, Created, Json, Newcomer, Operation};
+use super::caller::Newcomer;
+use super::operation::{Answered, Call, Created, Json, Operation};
 use super::problem::Code;
 use super::text::Name;
 use crate::store::{Guest, Visit};

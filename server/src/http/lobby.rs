@@ -1,21 +1,18 @@
 //! Finding an opponent, getting ready, and leaving.
 
-use std::time::Duration;
-
 use hyper::Method;
-use ringside_room::wire::{Hosting, Room};
+use ringside_room::wire::{Hosting, Room, Status};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use uuid::Uuid;
 
-use super::operation::{Answered, Bearer, Call, Created, Json, Operation};
+use super::caller::{Bearer, Mover};
+use super::operation::{Answered, Call, Created, Json, Operation};
 use super::problem::Code;
 use super::text::Title;
-use crate::store::{Refusal, StoreError, Terms, Visit};
-
-const RESULT_WAIT_MAX: Duration = Duration::from_millis(2800);
+use crate::store::{DEADLINE, Refusal, StoreError, Terms, Visit};
 
 pub fn operations() -> Vec<Operation> {
     vec![
@@ -51,17 +48,12 @@ struct InRoom {
     room: Room,
 }
 
-async fn queue(call: Call<Visit, GameChoice>) -> Answered<Json<InRoom>> {
+async fn queue(call: Call<Mover, GameChoice>) -> Answered<Json<InRoom>> {
     let terms = call.terms(&call.input.game)?;
     if terms.game.is_arena() {
         return Err(Code::Invalid.because("game: has no queue; join or open one of its arenas"));
     }
-    let room = call.app.store.enqueue(call.guest(), &terms).await?;
-    // A sweep may already have paired the guest into another room.
-    match call.app.store.active_room(call.guest()).await? {
-        Some(room) => Ok(Json(InRoom { room })),
-        None => call.show(room).await.map(Json),
-    }
+    Ok(Json(InRoom { room: call.app.store.enqueue(call.who.0, &terms).await? }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -74,18 +66,23 @@ struct NewRoom {
     host: Option<Hosting>,
 }
 
-async fn create_room(mut call: Call<Visit, NewRoom>) -> Answered<Created<InRoom>> {
-    let (terms, guest) = (call.terms(&call.input.game)?, call.guest());
+async fn create_room(mut call: Call<Mover, NewRoom>) -> Answered<Created<InRoom>> {
+    let (terms, Mover(mover)) = (call.terms(&call.input.game)?, call.who);
     let room = match (call.input.title.take(), call.input.host) {
         (title, host) if terms.game.is_arena() => {
-            let title = title.and_then(Title::unless_blank);
-            let title = title.unwrap_or_else(|| format!("{}'s arena", call.who.guest.name));
-            call.app.store.open_arena(guest, &terms, &title, host.unwrap_or_default()).await?
+            let title = match title.and_then(Title::unless_blank) {
+                Some(title) => title,
+                None => {
+                    let opener = call.app.store.visit(mover).await?;
+                    format!("{}'s arena", opener.ok_or_else(StoreError::no_such_room)?.guest.name)
+                }
+            };
+            call.app.store.open_arena(mover, &terms, &title, host.unwrap_or_default()).await?
         }
-        (None, None) => call.app.store.invite(guest, &terms).await?,
+        (None, None) => call.app.store.invite(mover, &terms).await?,
         _ => Err(Code::Invalid.because("only an arena has a title or a host"))?,
     };
-    call.show(room).await.map(Created)
+    Ok(Created(InRoom { room }))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -102,18 +99,18 @@ fn only(given: &str, other: &str) -> Value {
     json!({ "required": [given], "properties": { given: { "type": "string" }, other: { "type": "null" } } })
 }
 
-async fn join(call: Call<Visit, Destination>) -> Answered<Json<InRoom>> {
+async fn join(call: Call<Mover, Destination>) -> Answered<Json<InRoom>> {
     let room = match &call.input {
         Destination { invite: Some(invite), room: None } => {
-            call.app.store.accept_invitation(call.guest(), invite).await?
+            call.app.store.accept_invitation(call.who.0, invite).await?
         }
         Destination { invite: None, room: Some(room) } => {
             let room = room.trim().parse().map_err(|_| StoreError::no_such_room())?;
-            call.app.store.join_arena(call.guest(), room).await?
+            call.app.store.join_arena(call.who.0, room).await?
         }
         _ => Err(Code::Invalid.because("give either `invite` or `room`"))?,
     };
-    call.show(room).await.map(Json)
+    Ok(Json(InRoom { room }))
 }
 
 async fn get_room(call: Call<Visit>) -> Answered<Json<InRoom>> {
@@ -137,15 +134,22 @@ async fn renew(call: Call<Bearer>) -> Answered<Json<InRoom>> {
     Ok(Json(shown))
 }
 
-async fn ready(call: Call<Visit>) -> Answered<Json<InRoom>> {
-    let room = call.room_id()?;
-    let (game, is_waiting) = call.app.store.game_of(call.guest(), room).await?;
-    let game = call.game(&game)?;
-    if is_waiting {
+async fn ready(call: Call<Mover>) -> Answered<Json<InRoom>> {
+    let (store, games, id) = (&call.app.store, call.app.games.0, call.room_id()?);
+    // Most programs have one game for two, and guessing it saves asking Postgres.
+    let guess = games.iter().find(|game| !game.is_arena());
+    if let Some(game) = guess.filter(|game| call.require_host(Some(&game.rules_hash)).is_ok()) {
+        let room = store.mark_ready(call.who.0, id, game).await?;
+        if room.game == game.name {
+            return Ok(Json(InRoom { room }));
+        }
+    }
+    let room = store.visit_room(call.who.0, id).await?.ok_or_else(StoreError::no_such_room)?;
+    let game = call.game(&room.game)?;
+    if room.status == Status::Waiting {
         call.require_host(Some(&game.rules_hash))?;
     }
-    call.app.store.mark_ready(call.guest(), room, game).await?;
-    call.show(room).await.map(Json)
+    Ok(Json(InRoom { room: store.mark_ready(call.who.0, id, game).await? }))
 }
 
 async fn leave(call: Call<Visit>) -> Answered<Json<InRoom>> {
@@ -153,7 +157,7 @@ async fn leave(call: Call<Visit>) -> Answered<Json<InRoom>> {
     let (store, id) = (&call.app.store, before.id);
     if store.leave_unless_playing(call.guest(), id).await? {
         let seat = before.seat.ok_or_else(StoreError::no_such_room)?;
-        let ended = timeout(RESULT_WAIT_MAX, call.app.live.leave(call.guest(), id, seat)).await;
+        let ended = timeout(DEADLINE, call.app.live.leave(call.guest(), id, seat)).await;
         let not_yet =
             |_| Code::Unavailable.because("the match is ending, but its result is not yet stored");
         return Ok(Json(InRoom { room: ended.map_err(not_yet)?? }));
@@ -178,15 +182,17 @@ async fn rematch(call: Call<Visit>) -> Answered<Json<InRoom>> {
     if room.arena.is_some() {
         return Err(Code::WrongStatus.because("an arena has rounds, not rematches"));
     }
-    let next = call.app.store.rematch(call.guest(), room.id, &call.terms(&room.game)?).await?;
-    call.show(next).await.map(Json)
+    let terms = call.terms(&room.game)?;
+    Ok(Json(InRoom { room: call.app.store.rematch(call.who.token_hash, room.id, &terms).await? }))
 }
 
 impl<Input: Sync> Call<Visit, Input> {
     async fn show(&self, room: Uuid) -> Answered<InRoom> {
         Ok(InRoom { room: self.app.store.room(self.guest(), room).await? })
     }
+}
 
+impl<Who, Input> Call<Who, Input> {
     /// A draining node starts nothing that no other node would host.
     fn require_host(&self, rules_hash: Option<&String>) -> Answered<()> {
         let refusal =

@@ -3,6 +3,7 @@
 pub mod admin;
 mod arenas;
 mod assets;
+mod caller;
 mod connections;
 mod guests;
 mod ice;

@@ -5,8 +5,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use hyper::header::AUTHORIZATION;
-use hyper::{HeaderMap, Method, StatusCode};
+use hyper::{Method, StatusCode};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,12 +14,12 @@ use warp::Reply;
 use warp::reply::Response;
 
 use super::App;
+use super::caller::{Bearer, Caller};
 use super::connections::Client;
 use super::problem::{Code, Problem};
 use super::request::{Request, accepts_gzip};
 use crate::games::Registration;
 use crate::store::{MatchKey, StoreError, Visit};
-use crate::token::TokenHash;
 
 pub type Answered<T> = Result<T, Problem>;
 type Run = dyn Fn(Arc<App>, Request, Client, String) -> BoxFuture<'static, Answered<Response>>
@@ -74,10 +73,18 @@ impl Operation {
                 let address = client.address();
                 let who = Who::identify(&app, &request.headers, address).await?;
                 let accepts_gzip = accepts_gzip(&request.headers);
-                let input = request.input().await?;
-                let mut response = handler(Call { app, who, input, param, address, accepts_gzip })
-                    .await?
-                    .respond();
+                let mover = who.mover();
+                let answer = async {
+                    let (app, input) = (app.clone(), request.input().await?);
+                    Ok(handler(Call { app, who, input, param, address, accepts_gzip })
+                        .await?
+                        .respond())
+                };
+                let answer = answer.await;
+                if let Some(mover) = mover {
+                    mover.conclude(&app, address, answer.as_ref().err()).await?;
+                }
+                let mut response = answer?;
                 *response.status_mut() = Output::STATUS;
                 drop(client);
                 Ok(response)
@@ -98,6 +105,10 @@ impl Operation {
 }
 
 impl<Who, Input> Call<Who, Input> {
+    pub fn room_id(&self) -> Result<Uuid, StoreError> {
+        self.param.parse().map_err(|_| StoreError::no_such_room())
+    }
+
     pub fn game(&self, name: &str) -> Answered<&'static Registration> {
         self.app.games.named(name).ok_or_else(|| {
             let names: Vec<_> = self.app.games.0.iter().map(|game| game.name).collect();
@@ -111,79 +122,8 @@ impl<Input> Call<Visit, Input> {
         self.who.guest.id
     }
 
-    pub fn room_id(&self) -> Result<Uuid, StoreError> {
-        self.param.parse().map_err(|_| StoreError::no_such_room())
-    }
-
     pub fn match_key(&self, round: Option<u32>) -> Result<MatchKey, StoreError> {
         Ok(MatchKey { guest: self.guest(), room: self.room_id()?, round })
-    }
-}
-
-/// Who may make a call, and the limit that they are under.
-pub trait Caller: Sized + Send {
-    const NEEDS_TOKEN: bool = false;
-
-    fn identify(
-        app: &App,
-        headers: &HeaderMap,
-        address: Option<IpAddr>,
-    ) -> impl Future<Output = Answered<Self>> + Send;
-}
-
-pub struct Anyone;
-
-/// Someone asking to become a guest.
-pub struct Newcomer;
-
-/// Someone with a well-formed token, which is yet to be looked up.
-pub struct Bearer(pub TokenHash);
-
-impl Caller for Anyone {
-    async fn identify(app: &App, _: &HeaderMap, address: Option<IpAddr>) -> Answered<Self> {
-        app.limits.count_stranger(address).map(|()| Self)
-    }
-}
-
-impl Caller for Newcomer {
-    async fn identify(app: &App, _: &HeaderMap, address: Option<IpAddr>) -> Answered<Self> {
-        app.limits.count_new_guest(address).map(|()| Self)
-    }
-}
-
-impl Caller for Bearer {
-    const NEEDS_TOKEN: bool = true;
-
-    async fn identify(app: &App, headers: &HeaderMap, address: Option<IpAddr>) -> Answered<Self> {
-        let Some(token_hash) = bearer(headers) else {
-            app.limits.count_stranger(address)?;
-            let detail = "send `Authorization: Bearer` and a guest's token of 64 hex digits";
-            return Err(Code::Unauthenticated.because(detail));
-        };
-        app.limits.count_token(token_hash, address).map(|()| Self(token_hash))
-    }
-}
-
-impl Caller for Visit {
-    const NEEDS_TOKEN: bool = true;
-
-    async fn identify(app: &App, headers: &HeaderMap, address: Option<IpAddr>) -> Answered<Self> {
-        Bearer::identify(app, headers, address).await?.look_up(app, address).await
-    }
-}
-
-impl Bearer {
-    async fn look_up(self, app: &App, address: Option<IpAddr>) -> Answered<Visit> {
-        let Some(visit) = app.store.visit(self.0).await? else {
-            app.limits.count_stranger(address)?;
-            return Err(Code::Unauthenticated
-                .because("the token is not a guest's; it may have been idle too long"));
-        };
-        app.limits.note_valid(self.0);
-        if visit.was_away {
-            app.store.rejoin_queue(visit.guest.id).await?;
-        }
-        Ok(visit)
     }
 }
 
@@ -193,11 +133,6 @@ impl<Input> Call<Bearer, Input> {
         let who = who.look_up(&app, address).await?;
         Ok(Call { app, who, input, param, address, accepts_gzip })
     }
-}
-
-fn bearer(headers: &HeaderMap) -> Option<TokenHash> {
-    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    TokenHash::of(token.trim()).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
 }
 
 /// What an operation answers when it succeeds.

@@ -77,6 +77,10 @@ impl Code {
 }
 
 impl Problem {
+    pub fn is(&self, code: Code) -> bool {
+        self.code == code
+    }
+
     pub fn retry_after(self, wait: Duration) -> Self {
         Self { retry_after_s: wait.as_secs() + 1, ..self }
     }

@@ -10,8 +10,9 @@ use serde_json::Value;
 use warp::Reply;
 use warp::reply::{Response, with_header};
 
+use super::caller::Anyone;
 use super::openapi::describe;
-use super::operation::{Answer, Answered, Anyone, Call, Json, Operation};
+use super::operation::{Answer, Answered, Call, Json, Operation};
 use super::problem::Code;
 
 pub fn operations() -> Vec<Operation> {

@@ -10,15 +10,13 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{sleep_until, timeout};
 use uuid::Uuid;
 
-use crate::store::{Renewed, Store, StoreError};
+use crate::store::{DEADLINE, Renewed, Store, StoreError};
 use crate::token::TokenHash;
 
-const GROUP_PERIOD: Duration = Duration::from_millis(50);
+const GROUP_PERIOD: Duration = Duration::from_millis(100);
 const GROUP_MAX: usize = 1000;
-/// A room's `node` can change while its version does not.
-const VIEW_LIFE: Duration = Duration::from_secs(10);
-/// Lets a request be refused within three seconds, even behind a group that hangs.
-const WAIT_MAX: Duration = Duration::from_millis(2800);
+/// A room's `node` can change while its version does not. Asking for the wrong one costs only a hop.
+const VIEW_LIFE: Duration = Duration::from_secs(60);
 
 pub struct Renewals {
     /// By room, each with the time at which it was read.
@@ -46,7 +44,7 @@ impl Renewals {
         let Some((view, _)) = view else { return Ok(None) };
         let (answer, answered) = oneshot::channel();
         let _ = self.queue.send(((token_hash, room), answer));
-        let Ok(Ok(renewed)) = timeout(WAIT_MAX, answered).await else {
+        let Ok(Ok(renewed)) = timeout(DEADLINE, answered).await else {
             return Err(StoreError::Unavailable("a renewal was not written".to_owned()));
         };
         Ok(renewed

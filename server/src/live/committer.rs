@@ -8,7 +8,7 @@ use ringside_engine::{MatchResult, Outcome, VoidReason};
 use ringside_room::{Append, Beginning, Sealed, Write};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use uuid::Uuid;
 
 use super::Live;
@@ -20,9 +20,10 @@ use crate::token::random_id;
 
 /// Short enough that a dead connection is replaced within five seconds of Postgres's return.
 pub const DEADLINE: Duration = Duration::from_secs(4);
-/// A statement costs Postgres as much as thirty of its rows.
-const GROUP_PERIOD: Duration = Duration::from_millis(100);
-const GROUP_ROWS_MAX: usize = 1000;
+/// A commit costs Postgres as much as hundreds of its appends, and a result may wait this long for one.
+const GROUP_PERIOD: Duration = Duration::from_millis(200);
+const GROUP_ROWS_MAX: usize = 2000;
+const IDLE_AFTER: Duration = Duration::from_secs(1);
 const RETRY_DELAY: Duration = Duration::from_millis(250);
 
 /// The room that is waiting to hear of a write.
@@ -75,17 +76,23 @@ impl Live {
     pub(super) async fn commit_appends(self: Arc<Self>, mut queue: UnboundedReceiver<Due>) {
         let store = self.store.lane(1).with_deadline(DEADLINE);
         let mut group = Vec::new();
-        while queue.recv_many(&mut group, GROUP_ROWS_MAX).await > 0 {
+        let node = self.peers.own().id;
+        loop {
+            match timeout(IDLE_AFTER, queue.recv_many(&mut group, GROUP_ROWS_MAX)).await {
+                Ok(0) => return,
+                Err(_) if !store.has_spent_journal() => continue,
+                _ => {}
+            }
             let started = Instant::now();
             let (writers, batch): (Vec<_>, Vec<_>) =
                 group.drain(..).map(|due| (due.writer, (due.fence, due.append))).unzip();
-            let committed = append_all(&store, &batch).await;
+            let failed = append_all(&store, node, &batch).await;
             METRICS.note_commit("append", started.elapsed());
             METRICS.commit_backlog.dec_by(batch.len() as i64);
 
             let mut outcomes = vec![Vec::new(); self.shards.len()];
             for (Writer { shard, room }, (fence, _)) in writers.into_iter().zip(&batch) {
-                outcomes[shard].push((room, committed.contains(&fence.match_id)));
+                outcomes[shard].push((room, !failed.contains(&fence.match_id)));
             }
             for (shard, outcomes) in self.shards.iter().zip(outcomes) {
                 if !outcomes.is_empty() {
@@ -162,25 +169,27 @@ impl Live {
     }
 }
 
-/// Returns the matches whose append is committed. A bad row is found by halving the batch, so that
-/// it fails only its own match.
-async fn append_all(store: &Store, batch: &[(Fence, Append)]) -> HashSet<Uuid> {
-    let mut committed = HashSet::new();
+/// Returns the matches whose append will never be committed. A bad row is found by halving the batch,
+/// so that it fails only its own match.
+async fn append_all(store: &Store, node: Uuid, batch: &[(Fence, Append)]) -> HashSet<Uuid> {
+    let mut failed = HashSet::new();
     let mut parts = vec![batch];
     while let Some(part) = parts.pop() {
-        match (store.append(part).await, part) {
-            (Ok(matches), _) => committed.extend(matches),
+        match (store.append(node, part).await, part) {
+            (Ok(fenced), _) => failed.extend(fenced),
             (Err(error @ StoreError::Unavailable(_)), _) => {
                 parts.push(part);
                 back_off(&error).await;
             }
+            (Err(error), []) => error.report(),
             (Err(error), [(fence, _)]) => {
                 tracing::error!(r#match = %fence.match_id, %error, "an append was refused");
+                failed.insert(fence.match_id);
             }
             (Err(_), _) => parts.extend(part.chunks(part.len().div_ceil(2))),
         }
     }
-    committed
+    failed
 }
 
 async fn back_off(error: &StoreError) {

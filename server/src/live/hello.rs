@@ -169,9 +169,7 @@ impl Live {
         if had_to_wait && self.peers.is_database_away() {
             return Err(Some(try_again()));
         }
-        let visit = self.store.visit(caller.token_hash).await.map_err(refuse)?;
-        let guest = visit.ok_or_else(bad_token)?.guest.id;
-        let room = self.playing_room(caller, guest).await?;
+        let room = self.playing_room(caller).await?;
         let id = room.id;
         self.host(room).await.map_err(refuse)?;
         if self.attach(caller, socket) {
@@ -180,7 +178,7 @@ impl Live {
         let host = self.store.host_of(id).await.map_err(refuse)?;
         if host.is_none_or(|host| host == self.peers.own().id) {
             // It may have ended just now.
-            self.playing_room(caller, guest).await?;
+            self.playing_room(caller).await?;
         }
         Ok(host)
     }
@@ -208,10 +206,10 @@ impl Live {
         }
     }
 
-    async fn playing_room(&self, caller: &Caller, guest: Uuid) -> Result<Room, Close> {
+    async fn playing_room(&self, caller: &Caller) -> Result<Room, Close> {
         let not_yours = || refuse(StoreError::no_such_room());
-        let id = caller.room.ok_or_else(not_yours)?;
-        let room = self.store.room(guest, id).await.map_err(refuse)?;
+        let room = self.store.visit_room(caller.token_hash, caller.room.unwrap_or_default()).await;
+        let room = room.map_err(refuse)?.ok_or_else(bad_token)?;
         let game = self.games.named(&room.game).filter(|game| game.name == caller.door.game);
         let game = game.filter(|_| room.seat.is_some()).ok_or_else(not_yours)?;
         if Door::of(game, &room) != caller.door {

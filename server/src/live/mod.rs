@@ -7,6 +7,7 @@ mod forward;
 mod hello;
 mod peers;
 mod prefetch;
+mod readiness;
 mod shard;
 mod slot;
 mod socket;

@@ -1,6 +1,5 @@
 //! A thread that owns some rooms and their sockets. Nothing on it waits for Postgres or a client.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
@@ -13,17 +12,20 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use uuid::Uuid;
 
-use super::committer::{Due, Outlets};
+use super::committer::{self, Outlets};
 use super::exit::Exit;
+use super::readiness::{LANES, Readiness};
 use super::slot::Slot;
 use super::socket::Socket;
 use super::{Live, restarting};
 use crate::metrics::METRICS;
 
 /// Rooms beat on multiples of this, so that one wake-up serves many.
-const PHASE: Duration = Duration::from_millis(10);
+const PHASE: Duration = Duration::from_millis(25);
 /// Phases in a snapshot period. New rooms take them in turn, which spreads the work evenly.
-const PHASES: u32 = 10;
+const PHASES: u32 = 4;
+/// This many rooms read, then step, then send, so that each stage's code stays in the cache.
+const BATCH_ROOMS: usize = 16;
 const IDLE_WAKE_PERIOD: Duration = Duration::from_millis(500);
 const UNHEALTHY_AFTER: Duration = Duration::from_secs(2);
 /// Between two looks at the clock, so that a flood of sockets cannot hold up a beat.
@@ -90,11 +92,14 @@ pub fn spawn(
     live: Arc<Live>,
     index: usize,
     inbox: Receiver<Command>,
-    appends: mpsc::UnboundedSender<Due>,
+    appends: mpsc::UnboundedSender<committer::Due>,
 ) -> std::io::Result<()> {
     let worker = Worker {
         outlets: Outlets { live, index, appends, runtime: Handle::current() },
         slots: IndexMap::new(),
+        dues: Vec::new(),
+        next_due: Instant::now(),
+        readiness: Readiness::new()?,
         exit: Exit::default(),
         origin: Instant::now(),
         next_phase: 0,
@@ -108,6 +113,11 @@ pub fn spawn(
 struct Worker {
     outlets: Outlets,
     slots: IndexMap<Uuid, Slot>,
+    /// In the order of `slots`, and apart from them so that looking through them is cheap.
+    dues: Vec<Due>,
+    /// No room is due before this.
+    next_due: Instant,
+    readiness: Readiness,
     exit: Exit,
     /// Phases count from here.
     origin: Instant,
@@ -117,13 +127,21 @@ struct Worker {
     is_halted: bool,
 }
 
+struct Due {
+    at: Instant,
+    beat: Duration,
+    lane: usize,
+}
+
 impl Worker {
     fn run(mut self, inbox: &Receiver<Command>) {
         loop {
             let now = Instant::now();
             *self.outlets.live.shards[self.outlets.index].last_pass.lock() = now;
-            let wake = self.beat_due_rooms(now);
-            let wake = self.exit.linger(now).map_or(wake, |next| wake.min(next));
+            if self.next_due <= now {
+                self.beat_due_rooms(now);
+            }
+            let wake = self.exit.linger(now).map_or(self.next_due, |next| next.min(self.next_due));
             if let Ok(first) = inbox.recv_timeout(wake.saturating_duration_since(Instant::now())) {
                 for command in std::iter::once(first).chain(inbox.try_iter()).take(COMMANDS_MAX) {
                     self.obey(command);
@@ -132,54 +150,69 @@ impl Worker {
         }
     }
 
-    /// Returns when the next beat is due.
-    fn beat_due_rooms(&mut self, now: Instant) -> Instant {
-        let mut wake = now + IDLE_WAKE_PERIOD;
-        let mut earliest = wake;
+    fn beat_due_rooms(&mut self, now: Instant) {
+        let earliest = std::mem::replace(&mut self.next_due, now + IDLE_WAKE_PERIOD);
+        let mut indexes = Vec::new();
         // Backwards, because a room that ends is replaced by the last.
-        let mut due = Vec::new();
-        for (index, slot) in self.slots.values_mut().enumerate().rev() {
-            if slot.due > now {
-                wake = wake.min(slot.due);
-                continue;
+        for (index, due) in self.dues.iter_mut().enumerate().rev() {
+            if due.at <= now {
+                indexes.push(index);
             }
-            earliest = earliest.min(slot.due);
             // Beats that were missed are skipped, never made up in a burst.
-            while slot.due <= now {
-                slot.due += slot.room.beat();
+            while due.at <= now {
+                due.at += due.beat;
             }
-            wake = wake.min(slot.due);
-            due.push(index);
+            self.next_due = self.next_due.min(due.at);
         }
-        for (place, &index) in due.iter().enumerate() {
-            let ahead = |steps: usize| due.get(place + steps).map(|&index| &self.slots[index]);
-            ahead(2).inspect(|slot| slot.prefetch());
-            ahead(1).inspect(|slot| slot.prefetch_buffers());
-            self.drive(index, now, |slot, exit| slot.beat(now, exit));
+        for start in (0..indexes.len()).step_by(BATCH_ROOMS) {
+            let batch = &indexes[start..indexes.len().min(start + BATCH_ROOMS)];
+            for lane in 0..LANES {
+                if batch.iter().any(|&index| self.dues[index].lane == lane) {
+                    self.readiness.ask(lane);
+                }
+            }
+            for (place, &index) in (start..).zip(batch) {
+                let ahead = |steps: usize| indexes.get(place + steps).map(|&it| &self.slots[it]);
+                ahead(3).inspect(|slot| slot.prefetch());
+                ahead(2).inspect(|slot| slot.prefetch_room());
+                ahead(1).inspect(|slot| slot.prefetch_buffers());
+                self.slots[index]
+                    .guard(|slot| slot.receive(now, &mut self.readiness, &mut self.exit));
+            }
+            for &index in batch {
+                self.slots[index].guard(|slot| slot.room.handle_beat(now));
+            }
+            for &index in batch {
+                self.drive(index, now, Slot::transmit);
+            }
         }
-        if earliest <= now {
+        if !indexes.is_empty() {
             METRICS.note_tick_lag(earliest.elapsed());
         }
-        wake
     }
 
     fn obey(&mut self, command: Command) {
         match command {
-            Command::Open(mut slot) => {
-                let room = slot.id;
-                slot.due = self.first_beat();
-                self.slots.insert(room, slot);
+            Command::Open(slot) => {
+                let (room, at) = (slot.id, self.first_beat());
+                self.next_due = self.next_due.min(at);
+                let due =
+                    Due { at, beat: slot.room.beat(), lane: self.next_phase as usize % LANES };
+                if self.slots.insert(room, slot).is_none() {
+                    self.dues.push(due);
+                }
                 if let Some(notice) = self.notice {
                     self.with_room(room, notice);
                 }
             }
-            Command::Attach { room, seat, socket }
-                if !self.is_halted && self.slots.contains_key(&room) =>
-            {
-                self.with_room(room, |slot, exit| slot.attach(seat, socket, exit));
-            }
-            // The room has just ended or gone elsewhere, and the next hello will learn which.
-            Command::Attach { socket, .. } => self.exit.dismiss(socket, Some(restarting())),
+            Command::Attach { room, seat, socket } => match self.slots.get_index_of(&room) {
+                Some(index) if !self.is_halted => {
+                    self.readiness.watch(self.dues[index].lane, &socket);
+                    self.drive(index, Instant::now(), |slot, exit| slot.attach(seat, socket, exit));
+                }
+                // The room has just ended or gone elsewhere, and the next hello will learn which.
+                _ => self.exit.dismiss(socket, Some(restarting())),
+            },
             Command::Dismiss { socket, close } => self.exit.dismiss(socket, close),
             Command::Leave { room, seat } => {
                 self.with_room(room, |slot, _| slot.room.handle_leave(seat))
@@ -233,23 +266,15 @@ impl Worker {
         }
     }
 
-    /// Every call into a room goes through here, so that its panic voids it and nothing else.
+    /// Acts on a room, stores what it then has to store, and removes it if it is done.
     fn drive(&mut self, index: usize, now: Instant, act: impl FnOnce(&mut Slot, &mut Exit)) {
         let slot = &mut self.slots[index];
         let room = slot.id;
-        let mut act = Some(act);
+        slot.guard(|slot| act(slot, &mut self.exit));
         let write = loop {
-            let attempt = AssertUnwindSafe(|| {
-                if let Some(act) = act.take() {
-                    act(slot, &mut self.exit);
-                }
-                slot.room.poll_write(now)
-            });
-            if let Ok(write) = catch_unwind(attempt) {
+            if let Some(write) = slot.guard(|slot| slot.room.poll_write(now)) {
                 break write;
             }
-            tracing::error!(%room, "the room panicked, and is void");
-            slot.room.handle_panic();
         };
         if let Some(write) = slot.vet(write) {
             self.outlets.store(slot, write);
@@ -261,7 +286,8 @@ impl Worker {
 
     fn remove(&mut self, room: Uuid) {
         self.outlets.live.hosted.lock().remove(&room);
-        if let Some(mut slot) = self.slots.swap_remove(&room) {
+        if let Some((index, _, mut slot)) = self.slots.swap_remove_full(&room) {
+            self.dues.swap_remove(index);
             slot.close_all(&restarting(), &mut self.exit);
         }
     }

@@ -1,5 +1,6 @@
 //! A room with its sockets: carries frames in, and snapshots and closes out.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
 use ringside_engine::{MatchResult, Outcome, Seat, VoidReason};
@@ -8,6 +9,7 @@ use uuid::Uuid;
 
 use super::exit::Exit;
 use super::prefetch::prefetch;
+use super::readiness::Readiness;
 use super::restarting;
 use super::socket::{Far, Incoming, Socket};
 use crate::games::Registration;
@@ -20,8 +22,6 @@ pub struct Slot {
     /// That of its match, or of an arena's latest round.
     pub fence: Option<Fence>,
     pub game: &'static Registration,
-    /// When the next beat is due.
-    pub due: Instant,
     /// By seat.
     sockets: Vec<Option<Socket>>,
     /// The sealing of a win, while it waits for word from the forwarders.
@@ -42,11 +42,20 @@ impl Slot {
             room,
             fence,
             game,
-            due: Instant::now(),
             sockets,
             unconfirmed: None,
             _counted: METRICS.room(game.name),
         }
+    }
+
+    /// Every call into the room goes through here, so that its panic voids it and nothing else.
+    pub fn guard<T>(&mut self, act: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let outcome = catch_unwind(AssertUnwindSafe(|| act(self)));
+        if outcome.is_err() {
+            tracing::error!(room = %self.id, "the room panicked, and is void");
+            self.room.handle_panic();
+        }
+        outcome.ok()
     }
 
     pub fn attach(&mut self, seat: Seat, mut socket: Socket, exit: &mut Exit) {
@@ -64,23 +73,29 @@ impl Slot {
     }
 
     pub fn prefetch(&self) {
+        prefetch(std::ptr::from_ref(self).cast(), size_of::<Self>());
+    }
+
+    /// Each of these is found through what the one before fetches, so it comes a step later.
+    pub fn prefetch_room(&self) {
         prefetch(std::ptr::from_ref(&*self.room).cast(), size_of_val(&*self.room));
         prefetch(self.sockets.as_ptr().cast(), size_of_val(&*self.sockets));
     }
 
-    /// These are found through what [`Self::prefetch`] fetches, so they come a step later.
     pub fn prefetch_buffers(&self) {
         self.sockets.iter().flatten().for_each(Socket::prefetch);
-        let upcoming = self.room.upcoming_bytes();
-        prefetch(upcoming.as_ptr(), upcoming.len());
+        for upcoming in self.room.upcoming_bytes() {
+            prefetch(upcoming.as_ptr(), upcoming.len());
+        }
     }
 
     /// Sockets are read here, just before the tick that could use their frames, and at no other
-    /// time. That needs no readiness queue and no wake-up per frame.
-    pub fn beat(&mut self, now: Instant, exit: &mut Exit) {
+    /// time. That needs no wake-up per frame.
+    pub fn receive(&mut self, now: Instant, readiness: &mut Readiness, exit: &mut Exit) {
+        let beat = self.room.beat();
         for (seat, place) in (0..).zip(&mut self.sockets) {
             let Some(socket) = place else { continue };
-            socket.begin_beat(self.room.beat());
+            socket.begin_beat(beat, readiness.take(socket));
             while let Some(incoming) = socket.receive() {
                 match incoming {
                     Incoming::Text(text) => self.room.handle_frame(now, seat, Some(&text)),
@@ -105,8 +120,6 @@ impl Slot {
                 }
             }
         }
-        self.room.handle_beat(now);
-        self.transmit(exit);
     }
 
     /// What to store now. A win by the rules waits until each forwarder has been heard from, since

@@ -36,6 +36,7 @@ const TURN_MESSAGES_MAX: u32 = 64;
 pub struct Socket {
     websocket: WebSocket<Wire>,
     messages_left: u32,
+    is_drained: bool,
     far: Far,
     pub opened_at: Instant,
     /// Of a forwarder, in the room's beats, so that our own stall is not taken for it.
@@ -100,6 +101,7 @@ impl Socket {
                 Some(config),
             ),
             messages_left: 0,
+            is_drained: false,
             far,
             opened_at: Instant::now(),
             silence: Duration::ZERO,
@@ -135,25 +137,30 @@ impl Socket {
     /// Allows another turn of [`Self::receive`] or [`Self::read`].
     pub fn begin_turn(&mut self) {
         self.websocket.get_mut().begin_turn();
-        self.messages_left = TURN_MESSAGES_MAX;
+        (self.messages_left, self.is_drained) = (TURN_MESSAGES_MAX, false);
     }
 
     /// As [`Self::begin_turn`], for a seated socket, once in each of its room's beats.
-    pub fn begin_beat(&mut self, beat: Duration) {
+    pub fn begin_beat(&mut self, beat: Duration, has_news: bool) {
         self.silence += beat;
-        self.begin_turn();
+        if has_news || !self.is_drained {
+            self.begin_turn();
+        }
     }
 
     /// Whether the last turn took all that had arrived.
     pub fn is_drained(&self) -> bool {
-        self.websocket.get_ref().is_drained() && self.messages_left > 0
+        self.is_drained
     }
 
     /// `None` when there is nothing more in this turn.
     pub fn read(&mut self) -> Option<tungstenite::Result<Message>> {
         self.messages_left = self.messages_left.checked_sub(1)?;
         match self.websocket.read() {
-            Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => None,
+            Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
+                (self.messages_left, self.is_drained) = (0, self.websocket.get_ref().is_drained());
+                None
+            }
             outcome => Some(outcome),
         }
     }

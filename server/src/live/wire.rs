@@ -4,6 +4,9 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{Shutdown, TcpStream};
 
+use rustix::io::Errno;
+use rustix::net::{self, RecvFlags, SendFlags, recv};
+
 use super::prefetch::prefetch;
 
 /// Holds the one frame that is waiting for the kernel, and bounds the pongs owed to such a client.
@@ -59,11 +62,11 @@ impl Read for Wire {
         if self.is_drained || self.bytes_left == 0 {
             return Err(ErrorKind::WouldBlock.into());
         }
-        let read = self.stream.read(buffer);
+        let read = recv(&self.stream, &mut *buffer, RecvFlags::empty()).map(|(length, _)| length);
         // A short read has emptied the kernel's buffer, so asking again would waste a system call.
         self.is_drained = !matches!(read, Ok(length) if length == buffer.len());
         self.bytes_left = self.bytes_left.saturating_sub(buffer.len());
-        read
+        Ok(read?)
     }
 }
 
@@ -87,9 +90,10 @@ impl Write for Wire {
     }
 }
 
-fn send(mut stream: &TcpStream, bytes: &[u8]) -> io::Result<usize> {
-    match stream.write(bytes) {
-        Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(0),
-        sent => sent,
+/// Rust programs ignore SIGPIPE. The C library's wrappers would cost a tenth as much as the calls.
+fn send(stream: &TcpStream, bytes: &[u8]) -> io::Result<usize> {
+    match net::send(stream, bytes, SendFlags::empty()) {
+        Err(Errno::AGAIN) => Ok(0),
+        sent => Ok(sent?),
     }
 }

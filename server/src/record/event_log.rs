@@ -6,6 +6,8 @@ use ringside_engine::{Event, Seat, Tick};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
 
+use super::canonical::canonical;
+
 /// What an event usually takes in JSON beside its input, with a little to spare.
 const EVENT_BYTES: usize = 48;
 
@@ -28,8 +30,7 @@ impl EventLog {
             let next_index = u32::try_from(indexes.len()).expect("inputs are fewer than bytes");
             let index = *indexes.entry(input.get()).or_insert(next_index);
             if index == next_index {
-                let canonical = serde_json_canonicalizer::pipe(input.get())?;
-                log.inputs.push(RawValue::from_string(canonical)?);
+                log.inputs.push(canonical(input.get())?);
             }
             log.events.push(Event { tick, seat, seq, input: index });
         }

@@ -1,5 +1,6 @@
 //! The record of a match: its events, its receipt and its rules. No database here.
 
+mod canonical;
 mod event_log;
 mod receipt;
 mod rules;

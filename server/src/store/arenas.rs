@@ -1,7 +1,7 @@
 //! Arenas: the list, membership, and the node that hosts each.
 
 use ringside_engine::{Seat, VoidReason};
-use ringside_room::wire::{Hosting, Status};
+use ringside_room::wire::{Hosting, Room, Status};
 use ringside_room::{Beginning, Member, Roster};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,7 @@ use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 use uuid::Uuid;
 
+use super::rooms::show_after;
 use super::{Fence, Params, Result, Store, Terms, cast};
 use crate::token::TokenHash;
 
@@ -94,17 +95,17 @@ impl Store {
 
     pub async fn open_arena(
         &self,
-        guest: Uuid,
+        mover: TokenHash,
         terms: &Terms,
         title: &str,
         host: Hosting,
-    ) -> Result<Uuid> {
-        let sql = "SELECT open_arena($1, ($2, $3, $4, $5, $6), $7, $8)";
-        self.open(sql, guest, terms, &[&title, &(host == Hosting::Peer)]).await
+    ) -> Result<Room> {
+        let sql = show_after!("open_arena(guest, ($2, $3, $4, $5, $6), $7, $8)");
+        self.open(sql, mover, terms, &[&title, &(host == Hosting::Peer)]).await
     }
 
-    pub async fn join_arena(&self, guest: Uuid, room: Uuid) -> Result<Uuid> {
-        Ok(self.query_one("SELECT join_arena($1, $2)", &[&guest, &room]).await?.get(0))
+    pub async fn join_arena(&self, mover: TokenHash, room: Uuid) -> Result<Room> {
+        self.show(show_after!("join_arena(guest, $2)"), &[&&mover.0[..], &room]).await
     }
 
     /// Returns whether the guest has an active seat there.

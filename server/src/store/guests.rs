@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 use uuid::Uuid;
 
 use super::{Result, Store};
@@ -15,6 +16,13 @@ pub struct Guest {
     pub actor: String,
 }
 
+impl Guest {
+    /// The schema's `actor` gives the same, but costs Postgres more than finding the guest.
+    fn new(id: Uuid, name: String) -> Self {
+        Self { id, name, actor: hex::encode(Sha256::digest(id)) }
+    }
+}
+
 /// A guest who has just shown their token.
 pub struct Visit {
     pub guest: Guest,
@@ -24,17 +32,16 @@ pub struct Visit {
 
 impl Store {
     pub async fn create_guest(&self, token_hash: TokenHash, name: String) -> Result<Guest> {
-        let sql = "INSERT INTO guests (id, token_hash, name) VALUES (ordered_id(), $1, $2)
-            RETURNING id, actor(id)";
-        let row = self.query_one(sql, &[&&token_hash.0[..], &name]).await?;
-        Ok(Guest { id: row.get(0), name, actor: row.get(1) })
+        let sql =
+            "INSERT INTO guests (id, token_hash, name) VALUES (ordered_id(), $1, $2) RETURNING id";
+        Ok(Guest::new(self.query_one(sql, &[&&token_hash.0[..], &name]).await?.get(0), name))
     }
 
     /// Finds a token's guest, and marks them present.
     pub async fn visit(&self, token_hash: TokenHash) -> Result<Option<Visit>> {
-        let sql = "SELECT id, name, was_away, actor(id) FROM visit($1)";
+        let sql = "SELECT id, name, was_away FROM visit($1)";
         Ok(self.query_opt(sql, &[&&token_hash.0[..]]).await?.map(|row| Visit {
-            guest: Guest { id: row.get(0), name: row.get(1), actor: row.get(3) },
+            guest: Guest::new(row.get(0), row.get(1)),
             token_hash,
             was_away: row.get(2),
         }))

@@ -1,13 +1,18 @@
 //! Calls the lobby's moves, which are functions in the schema. Most return the guest's room.
+//!
+//! Those that take a token answer one that is nobody's as they do a room that is not there.
 
 use std::net::IpAddr;
 
 use ringside_engine::abi::Start;
+use ringside_room::wire::Room;
+use tokio_postgres::types::Json;
 use uuid::Uuid;
 
+use super::rooms::show_after;
 use super::{Params, Result, Store, cast};
 use crate::games::Registration;
-use crate::token::random;
+use crate::token::{TokenHash, random};
 
 /// What this node asks of a room that it opens.
 pub struct Terms {
@@ -18,46 +23,54 @@ pub struct Terms {
 }
 
 impl Store {
-    pub async fn enqueue(&self, guest: Uuid, terms: &Terms) -> Result<Uuid> {
-        self.open("SELECT enqueue($1, ($2, $3, $4, $5, $6))", guest, terms, &[]).await
+    pub async fn enqueue(&self, mover: TokenHash, terms: &Terms) -> Result<Room> {
+        self.open(show_after!("enqueue(guest, ($2, $3, $4, $5, $6))"), mover, terms, &[]).await
     }
 
-    pub async fn invite(&self, guest: Uuid, terms: &Terms) -> Result<Uuid> {
-        let sql = "SELECT open_room($1, ($2, $3, $4, $5, $6), 'invitation', $7, NULL)";
-        self.open(sql, guest, terms, &[&hex::encode(random::<10>())]).await
+    pub async fn invite(&self, mover: TokenHash, terms: &Terms) -> Result<Room> {
+        let sql = show_after!("open_room(guest, ($2, $3, $4, $5, $6), 'invitation', $7, NULL)");
+        self.open(sql, mover, terms, &[&hex::encode(random::<10>())]).await
     }
 
-    pub async fn rematch(&self, guest: Uuid, room: Uuid, terms: &Terms) -> Result<Uuid> {
-        self.open("SELECT rematch($1, $7, ($2, $3, $4, $5, $6))", guest, terms, &[&room]).await
+    pub async fn rematch(&self, mover: TokenHash, room: Uuid, terms: &Terms) -> Result<Room> {
+        let sql = show_after!("rematch(guest, $7, ($2, $3, $4, $5, $6))");
+        self.open(sql, mover, terms, &[&room]).await
     }
 
     pub(super) async fn open(
         &self,
         sql: &str,
-        guest: Uuid,
+        mover: TokenHash,
         terms: &Terms,
         rest: Params<'_>,
-    ) -> Result<Uuid> {
+    ) -> Result<Room> {
         let Terms { game, rooms_max, address } = terms;
         let (capacity, rooms_max): (i16, i32) = (cast(game.capacity), cast(*rooms_max));
-        let first: Params = &[&guest, &game.name, &capacity, &game.rules_hash, &rooms_max, address];
-        Ok(self.query_one(sql, &[first, rest].concat()).await?.get(0))
+        let first: Params =
+            &[&&mover.0[..], &game.name, &capacity, &game.rules_hash, &rooms_max, address];
+        self.show(sql, &[first, rest].concat()).await
     }
 
-    pub async fn accept_invitation(&self, guest: Uuid, invite: &str) -> Result<Uuid> {
+    pub async fn accept_invitation(&self, mover: TokenHash, invite: &str) -> Result<Room> {
         // A code that was retyped or pasted may have changed case or gained white space.
         let invite = invite.trim().to_ascii_lowercase().replace('\0', " ");
-        Ok(self.query_one("SELECT accept_invitation($1, $2)", &[&guest, &invite]).await?.get(0))
+        self.show(show_after!("accept_invitation(guest, $2)"), &[&&mover.0[..], &invite]).await
     }
 
-    pub async fn mark_ready(&self, guest: Uuid, room: Uuid, game: &Registration) -> Result<()> {
+    /// Only shows a room of another game.
+    pub async fn mark_ready(
+        &self,
+        mover: TokenHash,
+        room: Uuid,
+        game: &Registration,
+    ) -> Result<Room> {
         let setup = game.rules.setup(u32::from_le_bytes(random()))?;
         let start = game.rules.start(Start::Setup(&setup))?;
-        let sql = "SELECT mark_ready($1, $2, $3, $4::text::json, $5::text::json, $6)";
-        let (setup, initial) = (setup.get(), start.state.get());
-        let params: Params =
-            &[&guest, &room, &game.rules_hash, &setup, &initial, &start.checkpoint];
-        self.query(sql, params).await.map(drop)
+        let sql = show_after!("mark_ready(guest, $2, $3, $4, $5, $6, $7)");
+        let (setup, initial) = (Json(&setup), Json(&start.state));
+        let (mover, checkpoint) = (&mover.0[..], &start.checkpoint);
+        self.show(sql, &[&mover, &room, &game.name, &game.rules_hash, &setup, &initial, checkpoint])
+            .await
     }
 
     /// Returns true, having changed nothing, for a duel in play.

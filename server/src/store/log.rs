@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use ringside_room::{Append, Resumption, Seated};
-use tokio_postgres::types::Json;
+use tokio_postgres::types::{Json, ToSql};
 use uuid::Uuid;
 
 use super::{Params, Result, Store, cast};
@@ -30,21 +30,36 @@ pub struct Claim {
     pub token_hashes: Vec<TokenHash>,
 }
 
-/// A row goes in only if its fence holds and it starts where the log ends.
+const OPEN_JOURNAL: &str = "
+    INSERT INTO journal_heads SELECT id, $2 FROM nodes WHERE id = $1 FOR KEY SHARE
+    ON CONFLICT (node) DO UPDATE SET number = $2 RETURNING true";
+
+/// The journal takes a row only if it follows the one before. A match's log takes one only if its
+/// fence holds and it starts where the log ends. The head is locked first, as `bury_node` does.
 const APPEND: &str = "
-    WITH advanced AS (
+    WITH head AS (
+        UPDATE journal_heads SET number = $3 WHERE node = $1 AND number = $2 RETURNING true
+    ), trimmed AS (
+        DELETE FROM journal WHERE node = $1 AND number < $4 AND EXISTS (TABLE head)
+    ), journalled AS (
+        INSERT INTO journal SELECT $1, $3, $5::uuid[], $6, $7, $8, $9, $10
+        FROM head WHERE cardinality($5) > 0
+    ), advanced AS (
         UPDATE live_matches l
         SET tick = due.tick, absences = due.absences, carried = due.carried, interrupted = false
-        FROM unnest($1::uuid[], $2::integer[], $3::integer[], $4::integer[], $5::bytea[],
-                    $6::text[], $7::json[], $8::json[], $9::bytea[])
-            AS due (match_id, epoch, from_tick, tick, checkpoint, events, absences, seated, carried)
+        FROM unnest($11::uuid[], $12::integer[], $13::integer[], $14::bytea[], $15::text[],
+                    $16::bytea[], $17::integer[], $18::json[], $19::json[])
+            AS due (match_id, epoch, tick, checkpoint, events, carried, from_tick, absences, seated)
         WHERE l.match_id = due.match_id AND l.epoch = due.epoch AND l.tick = due.from_tick
+            AND (EXISTS (TABLE head) OR $2 IS NULL)
         RETURNING due.match_id, due.from_tick, due.tick, due.checkpoint, due.events, due.seated
     ), logged AS (
         INSERT INTO match_log
-        SELECT match_id, tick, checkpoint, events::json FROM advanced WHERE tick > from_tick
+        SELECT match_id, tick, checkpoint, events FROM advanced WHERE tick > from_tick
     )
-    SELECT coalesce(array_agg(match_id), '{}'), count(seat_players(match_id, seated)) FROM advanced";
+    SELECT EXISTS (TABLE head), coalesce(array_agg(match_id), '{}'),
+        count(seat_players(match_id, seated))
+    FROM advanced";
 
 const ALREADY_APPENDED: &str = "
     SELECT coalesce(array_agg(match_id), '{}')
@@ -71,42 +86,72 @@ impl Store {
         }))
     }
 
-    /// Commits one append each for many matches in one transaction, and returns the matches that
-    /// now hold theirs; the others are fenced. Safe to repeat after an unknown outcome.
-    pub async fn append(&self, batch: &[(Fence, Append)]) -> Result<HashSet<Uuid>> {
-        fn column<'a, T>(
-            batch: &'a [(Fence, Append)],
-            field: impl Fn(&'a Fence, &'a Append) -> T,
-        ) -> Vec<T> {
-            batch.iter().map(|(fence, append)| field(fence, append)).collect()
-        }
-        let ids = column(batch, |fence, _| fence.match_id);
-        let epochs = column(batch, |fence, _| fence.epoch);
-        let ticks: Vec<i32> = column(batch, |_, append| cast(append.tick));
-        let from_ticks: Vec<i32> = column(batch, |_, append| cast(append.from_tick));
-        let checkpoints = column(batch, |_, append| &append.checkpoint);
-        let events = column(batch, |_, append| &append.events);
-        let absences = column(batch, |_, append| Json(&append.absences));
-        let seated = column(batch, |_, append| seated(append));
-        let carried = column(batch, |_, append| &append.carried);
+    /// Commits one append each for many of `node`'s matches in one transaction, and returns the
+    /// matches that are fenced and so do not hold theirs. Safe to repeat after an unknown outcome,
+    /// but not to call twice at once.
+    pub async fn append(&self, node: Uuid, batch: &[(Fence, Append)]) -> Result<HashSet<Uuid>> {
+        loop {
+            let (head, number) = self.journal.lock().take_head();
+            let head = match head {
+                Some(head) => Some(head),
+                None => self.query_opt(OPEN_JOURNAL, &[&node, &number]).await?.map(|_| number),
+            };
+            let commit = self.journal.lock().plan(batch);
+            let before: Params = &[&node, &head, &commit.number, &commit.oldest_needed];
+            let entries = Columns::of(commit.entries.iter().copied());
+            let merged = || commit.merged.iter();
+            let rows = Columns::of(merged());
+            let from_ticks = Vec::<i32>::from_iter(merged().map(|(_, it)| cast(it.from_tick)));
+            let absences = Vec::from_iter(merged().map(|(_, it)| Json(&it.absences)));
+            let seated = Vec::from_iter(merged().map(|(_, it)| seated(it)));
+            let after: Params = &[&from_ticks, &absences, &seated];
 
-        let params: Params = &[
-            &ids,
-            &epochs,
-            &from_ticks,
-            &ticks,
-            &checkpoints,
-            &events,
-            &absences,
-            &seated,
-            &carried,
-        ];
-        let mut held: Vec<Uuid> = self.query_one(APPEND, params).await?.get(0);
-        if held.len() < batch.len() {
-            let row = self.query_one(ALREADY_APPENDED, &[&ids, &epochs, &ticks]).await?;
-            held.append(&mut row.get(0));
+            let params = [before, &entries.params(), &rows.params(), after].concat();
+            let row = self.query_one(APPEND, &params).await?;
+            let is_journalled: bool = row.get(0);
+            if head.is_some() && !is_journalled {
+                continue;
+            }
+            let mut held: HashSet<Uuid> = row.get::<_, Vec<_>>(1).into_iter().collect();
+            if held.len() < rows.ids.len() {
+                let row = self.query_one(ALREADY_APPENDED, &rows.params()[..3]).await?;
+                held.extend(row.get::<_, Vec<Uuid>>(0));
+            }
+            let fenced = rows.ids.into_iter().filter(|id| !held.contains(id)).collect();
+            self.journal.lock().record(&commit, is_journalled, &fenced);
+            return Ok(fenced);
         }
-        Ok(held.into_iter().collect())
+    }
+
+    /// Whether an empty [`Self::append`] would delete rows that no match needs any more.
+    pub fn has_spent_journal(&self) -> bool {
+        self.journal.lock().has_spent_rows()
+    }
+}
+
+/// What an entry of the journal and a row of the log have in common.
+struct Columns<'a> {
+    ids: Vec<Uuid>,
+    epochs: Vec<i32>,
+    ticks: Vec<i32>,
+    checkpoints: Vec<&'a [u8]>,
+    events: Vec<&'a str>,
+    carried: Vec<&'a [u8]>,
+}
+
+impl<'a> Columns<'a> {
+    fn of(appends: impl Iterator<Item = &'a (Fence, Append)>) -> Self {
+        let (ids, epochs, ticks, checkpoints, events, carried) = appends
+            .map(|(fence, Append { tick, checkpoint, events, carried, .. })| {
+                let tick = cast::<_, i32>(*tick);
+                (fence.match_id, fence.epoch, tick, &checkpoint[..], &events[..], &carried[..])
+            })
+            .collect();
+        Self { ids, epochs, ticks, checkpoints, events, carried }
+    }
+
+    fn params(&self) -> [&(dyn ToSql + Sync); 6] {
+        [&self.ids, &self.epochs, &self.ticks, &self.checkpoints, &self.events, &self.carried]
     }
 }
 

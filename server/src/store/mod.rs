@@ -6,6 +6,7 @@ mod changes;
 mod connect;
 mod error;
 mod guests;
+mod journal;
 mod lobby;
 mod log;
 mod migrate;
@@ -35,6 +36,7 @@ pub use guests::{Guest, Visit};
 pub use lobby::Terms;
 pub use log::{Claim, Fence};
 pub use nodes::{Cause, Node, Overdue};
+use parking_lot::Mutex;
 pub use private_postgres::{PrivatePostgres, SocketFolder};
 pub use receipts::MatchKey;
 pub use retention::Removed;
@@ -49,7 +51,7 @@ type Result<T> = std::result::Result<T, StoreError>;
 type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
 
 /// Lets a request be refused within three seconds when Postgres does not answer.
-const DEADLINE: Duration = Duration::from_millis(2800);
+pub const DEADLINE: Duration = Duration::from_millis(2800);
 /// A plan made while a table was tiny may walk a whole index, and Postgres keeps it until its next
 /// ANALYZE, which in a rush on a young database is too late.
 const PLAN_LIFE: Duration = Duration::from_secs(15);
@@ -61,6 +63,9 @@ const SESSION: &str = "SET enable_seqscan = off; SET jit = off; \
     SET plan_cache_mode = force_generic_plan; \
     SET default_transaction_isolation = 'read committed'; \
     SET idle_in_transaction_session_timeout = '5s'; SET client_connection_check_interval = '1s'";
+/// The default method costs more than all the rest of storing a log. Not every build has this one.
+const COMPRESSION: &str = "SELECT set_config(name, 'lz4', false) FROM pg_settings \
+    WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)";
 
 #[derive(Clone)]
 pub struct Store {
@@ -70,6 +75,7 @@ pub struct Store {
     deadline: Duration,
     games: Games,
     modules: Arc<archive::Modules>,
+    journal: Arc<Mutex<journal::Journal>>,
 }
 
 impl Store {
@@ -84,6 +90,7 @@ impl Store {
             deadline: DEADLINE,
             games,
             modules: Arc::default(),
+            journal: Arc::default(),
         })
     }
 
@@ -167,7 +174,7 @@ fn pool(target: &Arc<Target>, connections: usize) -> Pool {
         .max_size(connections)
         .post_create(Hook::async_fn(|client, _| {
             Box::pin(async {
-                let settings = format!("{SESSION}; {}", standby::SESSION);
+                let settings = format!("{SESSION}; {COMPRESSION}; {}", standby::SESSION);
                 client.batch_execute(&settings).await.map_err(HookError::Backend)
             })
         }))

@@ -18,17 +18,15 @@ const RECEIPT: &str = "SELECT document FROM visible_match($1, $2, $3)";
 
 /// The last state shows the result, so the row has a `document` for the standby's sake.
 const STATE: &str = "
-    SELECT v.match_id, v.rules_hash, coalesce((v.document->>'ticks')::integer, l.tick) AS ticks,
-        v.document, tick_gaps, nearest.tick, nearest.checkpoint,
-        (SELECT events::text FROM match_log WHERE match_id = l.match_id AND tick > nearest.tick
-         ORDER BY tick LIMIT 1) AS live_events
+    SELECT v.match_id, v.rules_hash, v.document, tick_gaps, nearest.*
     FROM visible_match($1, $2, $3) v
-    LEFT JOIN live_matches l ON l.match_id = v.match_id
     LEFT JOIN sealed_logs s ON s.match_id = v.match_id
     CROSS JOIN LATERAL (
-        SELECT tick, checkpoint FROM match_log WHERE match_id = l.match_id AND tick <= $4::bigint
+        SELECT *, (v.document->>'ticks')::integer AS ticks, NULL AS live_events
+        FROM unnest(s.checkpoint_ticks, s.checkpoints) AS kept (tick, checkpoint)
+        WHERE tick <= $4::bigint
         UNION ALL
-        SELECT * FROM unnest(s.checkpoint_ticks, s.checkpoints) AS kept (tick) WHERE tick <= $4
+        SELECT * FROM live_stretch(v.match_id, $4) WHERE v.document IS NULL
         ORDER BY tick DESC LIMIT 1
     ) nearest";
 

@@ -2,47 +2,25 @@
 
 use ringside_engine::abi::Start;
 use ringside_engine::{MatchResult, VoidReason};
-use ringside_room::wire::{Kind, Player, Room, Status};
+use ringside_room::wire::{Player, Room, Status};
 use serde::Deserialize;
+use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde_json::value::RawValue;
 use tokio_postgres::Row;
 use tokio_postgres::types::Json;
 use uuid::Uuid;
 
-use super::{Result, Store, StoreError, cast};
+use super::{Params, Result, Store, StoreError, cast};
+use crate::token::TokenHash;
 
-/// Takes the room's id as an expression.
-macro_rules! select_room {
-    ($id:literal) => {
-        concat!(
-            "SELECT r.id, r.version, r.game, to_json(r.kind) AS kind, to_json(r.status) AS status,
-                v.seat, r.invite, r.rules_hash, m.document,
-                CASE WHEN r.status = 'playing' AND EXISTS (SELECT FROM nodes WHERE name IS NOT NULL)
-                    THEN (host_of(r)).name END AS node,
-                (extract(epoch FROM r.deadline - now()) * 1000)::integer AS expires_in_ms,
-                (SELECT json_agg(p ORDER BY p.seat)
-                 FROM (SELECT seat, name, ready FROM seats WHERE room_id = r.id) p) AS players,
-                (SELECT checkpoint FROM match_log WHERE match_id = m.match_id AND m.document IS NULL
-                 ORDER BY tick DESC LIMIT 1) AS checkpoint,
-                EXISTS (SELECT FROM rooms WHERE rematch_of = r.id AND status = 'waiting'
-                        AND opened_by <> $1) AS rematch_offered,
-                (SELECT json_build_object(
-                    'title', title, 'host', host, 'hostActor', host_actor, 'capacity', capacity,
-                    'peers', ARRAY(
-                        SELECT actor(guest_id) FROM seats WHERE room_id = r.id AND active ORDER BY seat
-                    )
-                 ) FROM arenas WHERE id = r.id AND r.kind = 'arena') AS arena
-            FROM rooms r
-            CROSS JOIN visible_room($1, r.id) v
-            LEFT JOIN LATERAL (
-                SELECT match_id, document FROM visible_matches
-                WHERE match_id = r.id AND guest_id = $1 AND r.status <> 'waiting' LIMIT 1
-            ) m ON true
-            WHERE r.id = ",
-            $id
-        )
+/// One statement that finds the guest of the token `$1`, makes a move for `guest` that returns a
+/// room's id, and shows them that room.
+macro_rules! show_after {
+    ($move:literal) => {
+        concat!("SELECT shown.* FROM mover($1) guest, room_after(guest, ", $move, ") shown")
     };
 }
+pub(super) use show_after;
 
 /// The part of a receipt that a room shows.
 #[derive(Deserialize)]
@@ -54,28 +32,39 @@ pub(super) struct Verdict {
 
 impl Store {
     pub async fn room(&self, guest: Uuid, room: Uuid) -> Result<Room> {
-        let row = self.query_opt(select_room!("$2"), &[&guest, &room]).await?;
-        self.read_room(row.ok_or_else(StoreError::no_such_room)?).await
+        self.show("SELECT * FROM room_as_seen($1, $2)", &[&guest, &room]).await
     }
 
-    /// A room's game, and whether it is waiting.
-    pub async fn game_of(&self, guest: Uuid, room: Uuid) -> Result<(String, bool)> {
-        let sql = "SELECT game, status = 'waiting' FROM rooms, visible_room($1, $2) WHERE id = $2";
-        let row = self.query_opt(sql, &[&guest, &room]).await?;
-        row.map(|row| (row.get(0), row.get(1))).ok_or_else(StoreError::no_such_room)
+    /// As [`Self::visit`] and then [`Self::room`]. `None` if the token is not a guest's.
+    pub async fn visit_room(&self, token_hash: TokenHash, room: Uuid) -> Result<Option<Room>> {
+        let sql = "SELECT shown.* FROM visit($1) guest, room_as_seen(guest.id, $2) shown";
+        match self.query_opt(sql, &[&&token_hash.0[..], &room]).await? {
+            Some(row) => self.read_room(row).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     pub async fn active_room(&self, guest: Uuid) -> Result<Option<Room>> {
-        let sql = select_room!("(SELECT room_id FROM seats WHERE guest_id = $1 AND active)");
+        let sql = "SELECT shown.* FROM seats, room_as_seen($1, room_id) shown
+            WHERE guest_id = $1 AND active";
         match self.query_opt(sql, &[&guest]).await? {
             Some(row) => self.read_room(row).await.map(Some),
             None => Ok(None),
         }
     }
 
+    /// Runs a statement that selects a `shown_room`.
+    pub(super) async fn show(&self, sql: &str, params: Params<'_>) -> Result<Room> {
+        self.read_room(self.query_opt(sql, params).await?.ok_or_else(StoreError::no_such_room)?)
+            .await
+    }
+
     async fn read_room(&self, row: Row) -> Result<Room> {
+        let id = row.get::<_, Option<Uuid>>("id").ok_or_else(StoreError::no_such_room)?;
         let rules_hash: String = row.get("rules_hash");
-        let Json(status) = row.get("status");
+        let status = variant(row.get("status"))?;
+        let mut players = row.get::<_, Json<Vec<Player>>>("players").0;
+        players.sort_unstable_by_key(|player| player.seat);
         let (state, result) = match (row.get("document"), row.get("checkpoint")) {
             (Some(Json(Verdict { result, final_state })), _) => (Some(final_state), Some(result)),
             (None, Some(checkpoint)) => {
@@ -89,13 +78,13 @@ impl Store {
         };
         Ok(Room {
             node: row.get("node"),
-            id: row.get("id"),
+            id,
             version: row.get("version"),
             game: row.get("game"),
-            kind: row.get::<_, Json<Kind>>("kind").0,
+            kind: variant(row.get("kind"))?,
             status,
             seat: row.get::<_, Option<i16>>("seat").map(cast),
-            players: row.get::<_, Json<Vec<Player>>>("players").0,
+            players,
             invite: row.get("invite"),
             rules_hash,
             state,
@@ -105,4 +94,8 @@ impl Store {
             arena: row.get::<_, Option<Json<_>>>("arena").map(|arena| arena.0),
         })
     }
+}
+
+fn variant<T: DeserializeOwned>(label: &str) -> serde_json::Result<T> {
+    T::deserialize(label.into_deserializer())
 }

@@ -1,26 +1,27 @@
-//! Ends a match: one transaction turns its log into a signed receipt and frees its seats.
+//! Ends a match: one statement turns its log into a signed receipt and frees its seats.
 
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use deadpool_postgres::{Client, Transaction};
 use ringside_engine::abi::Start;
 use ringside_engine::{MatchResult, Outcome, Tick, VoidReason};
 use ringside_room::wire::Absence;
 use ringside_room::{Append, Sealed};
 use serde_json::value::RawValue;
 use tokio::task::block_in_place;
-use tokio::time::timeout;
+use tokio_postgres::Row;
 use tokio_postgres::types::Json;
-use uuid::Uuid;
 
 use super::log::seated;
 use super::rooms::Verdict;
-use super::{Fence, Params, Result, Store, StoreError, cast, query, sealed_log};
+use super::sealed_log::Packed;
+use super::{Fence, Params, Result, Store, StoreError, cast};
 use crate::record::{EventLog, FORMAT, Match, MatchPlayer, Rules, Signer};
 
-/// A sealed match keeps one checkpoint in this many: one for each half minute of play.
-const CHECKPOINT_SPACING: usize = 60;
+/// A sealed match keeps its first checkpoint in each such stretch: half a minute of boxing.
+const CHECKPOINT_TICKS: Tick = 600;
+/// Packing more than this takes milliseconds, which would hold up other requests.
+const SHORT_LOG_BYTES_MAX: usize = 256 << 10;
 
 pub struct Ending {
     pub fence: Fence,
@@ -49,26 +50,26 @@ pub struct Notary {
     retention: Duration,
 }
 
-/// A row of the log.
-struct Stretch<'a> {
-    tick: Tick,
-    checkpoint: &'a [u8],
-    events: &'a str,
-}
-
 /// A seat that was shut out may have waited 8 s for a takeover, and then been away for 15 s.
-const LIFT_FENCE: &str = "
-    DELETE FROM live_matches WHERE match_id = $1 AND epoch = $2
-    RETURNING tick, absences, shut_out_at > now() - interval '23 seconds' AS shut_out";
-const TAKE_LOG: &str =
-    "DELETE FROM match_log WHERE match_id = $1 RETURNING tick, checkpoint, events::text";
-const HEADER: &str = "
-    SELECT room_id, game, setup, CASE WHEN id <> room_id THEN round END AS round,
+const READ: &str = "
+    SELECT tick, absences, date_part('epoch', shut_out_at) AS shut_out_at,
+        shut_out_at > now() - interval '23 seconds' AS shut_out,
+        room_id, game, setup, CASE WHEN id <> room_id THEN round END AS round,
         date_trunc('milliseconds', started_at) AS started_at,
         date_trunc('milliseconds', now()) AS ended_at,
-        (SELECT coalesce(json_agg(p ORDER BY p.seat), '[]')
-         FROM (SELECT seat, name FROM match_players WHERE match_id = $1) p) AS players
-    FROM matches WHERE id = $1";
+        (SELECT coalesce(json_agg(json_build_object('seat', seat, 'name', name)), '[]')
+         FROM match_players WHERE match_id = $1) AS players,
+        ticks, checkpoints, events
+    FROM live_matches, matches, (
+        SELECT coalesce(array_agg(tick), '{}') AS ticks,
+            coalesce(array_agg(checkpoint), '{}') AS checkpoints,
+            coalesce(array_agg(events), '{}') AS events
+        FROM match_log WHERE match_id = $1
+    ) log
+    WHERE match_id = $1 AND epoch = $2 AND id = $1";
+const WRITE: &str = "
+    SELECT * FROM seal_match($1, $2, $3, $4, $5, $6, $7, ($1, $10, $11, $12, $13, $14, $15, $16),
+        $8, $9::text::room_status)";
 const STORED: &str = "
     SELECT r.version, c.document
     FROM receipts c JOIN matches m ON m.id = c.match_id JOIN rooms r ON r.id = m.room_id
@@ -84,105 +85,121 @@ impl Store {
     /// Safe to repeat after an unknown outcome.
     pub async fn seal(&self, ending: &mut Ending, notary: &Notary) -> Result<Option<Sealed>> {
         let rules = self.rules(&ending.rules_hash).await?;
-        let mut lease = self.lease().await?;
-        let outcome =
-            timeout(lease.time_left, seal(&mut lease.client, ending, &rules, notary)).await;
-        lease.end(outcome.ok())?;
-        if !ending.held_fence {
-            return Ok(None);
-        }
-
-        let row = self.query_opt(STORED, &[&ending.fence.match_id]).await?;
-        Ok(row.map(|row| {
-            let Json(Verdict { result, final_state }) = row.get(1);
-            Sealed { version: row.get(0), result, state: final_state }
+        let Fence { match_id, epoch } = ending.fence;
+        let stored = loop {
+            match self.query_opt(READ, &[&match_id, &epoch]).await? {
+                Some(live) => {
+                    ending.held_fence = true;
+                    if let Some(stored) = self.seal_as_read(&live, ending, &rules, notary).await? {
+                        break Some(stored);
+                    }
+                }
+                None if ending.held_fence => break self.query_opt(STORED, &[&match_id]).await?,
+                None => break None,
+            }
+        };
+        self.journal.lock().forget(ending.fence);
+        Ok(stored.map(|row| {
+            let Json(Verdict { result, final_state }) = row.get("document");
+            Sealed { version: row.get("version"), result, state: final_state }
         }))
     }
+
+    /// `None` if the match has changed since `live` was read.
+    async fn seal_as_read(
+        &self,
+        live: &Row,
+        ending: &Ending,
+        rules: &Rules,
+        notary: &Notary,
+    ) -> Result<Option<Row>> {
+        let logged_tick: i32 = live.get("tick");
+        let mut result = ending.result.clone();
+        if result.reason == MatchResult::FORFEIT && live.get("shut_out") {
+            result = MatchResult::void(VoidReason::ServerRestart);
+        }
+        let mut rest = self.journal.lock().unlogged(ending.fence, ending.last.clone());
+        // The log has lost commits, as after a restore, so it cannot show how the result came about.
+        if rest.take_if(|rest| rest.from_tick != cast::<_, Tick>(logged_tick)).is_some() {
+            result = MatchResult::void(VoidReason::InternalError);
+        }
+        let stretches = stretches(live, rest.as_ref());
+        let end =
+            stretches.last().ok_or_else(|| StoreError::Data("the log is empty".to_owned()))?;
+        let pack = || pack(&stretches);
+        let is_short = live.raw_size_bytes() <= SHORT_LOG_BYTES_MAX;
+        let (inputs_hash, log) = if is_short { pack() } else { block_in_place(pack) }?;
+
+        let Json::<Vec<MatchPlayer>>(mut players) = live.get("players");
+        let Json::<Vec<Absence>>(mut absences) = live.get("absences");
+        if let Some(rest) = &rest {
+            let seated = rest.seated.iter();
+            players.extend(seated.map(|it| MatchPlayer { seat: it.seat, name: it.name.clone() }));
+            absences.clone_from(&rest.absences);
+        }
+        players.sort_unstable_by_key(|player| player.seat);
+        let ended_at: DateTime<Utc> = live.get("ended_at");
+        let mut receipt = Match {
+            format: FORMAT,
+            id: ending.fence.match_id,
+            room: live.get("room_id"),
+            round: live.get::<_, Option<i32>>("round").map(cast),
+            game: live.get("game"),
+            rules_hash: ending.rules_hash.clone(),
+            setup: live.get::<_, Json<Box<RawValue>>>("setup").0,
+            players,
+            absences,
+            result,
+            ticks: end.tick,
+            final_state: rules.start(Start::Checkpoint(end.checkpoint.to_vec()))?.state,
+            inputs_hash,
+            started_at: live.get("started_at"),
+            ended_at,
+            expires_at: ended_at + notary.retention,
+            signature: None,
+        };
+        notary.signer.sign(&mut receipt);
+
+        let params: Params = &[
+            &receipt.id,
+            &ending.fence.epoch,
+            &logged_tick,
+            &live.get::<_, f64>("shut_out_at"),
+            &rest.as_ref().and_then(seated),
+            &receipt.expires_at,
+            &Json(&receipt),
+            &receipt.room,
+            &if receipt.result.outcome == Outcome::Void { "void" } else { "finished" },
+        ];
+        self.query_opt(WRITE, &[params, &log.params()].concat()).await
+    }
 }
 
-async fn seal(
-    client: &mut Client,
-    ending: &mut Ending,
-    rules: &Rules,
-    notary: &Notary,
-) -> Result<()> {
-    let Fence { match_id, epoch } = ending.fence;
-    let transaction = client.transaction().await?;
-    let Some(live) = query(&transaction, LIFT_FENCE, &[&match_id, &epoch]).await?.pop() else {
-        return Ok(());
-    };
-    ending.held_fence = true;
-    let rows = query(&transaction, TAKE_LOG, &[&match_id]).await?;
-    let mut stretches: Vec<_> = (rows.iter())
-        .map(|row| Stretch {
-            tick: cast(row.get::<_, i32>(0)),
-            checkpoint: row.get(1),
-            events: row.get(2),
-        })
+/// A checkpoint, and the events that lead to it from the one before.
+struct Stretch<'a> {
+    tick: Tick,
+    checkpoint: &'a [u8],
+    events: &'a str,
+}
+
+fn stretches<'a>(live: &'a Row, rest: Option<&'a Append>) -> Vec<Stretch<'a>> {
+    let mut stretches: Vec<_> = (live.get::<_, Vec<i32>>("ticks").into_iter())
+        .zip(live.get::<_, Vec<&[u8]>>("checkpoints"))
+        .zip(live.get::<_, Vec<&str>>("events"))
+        .map(|((tick, checkpoint), events)| Stretch { tick: cast(tick), checkpoint, events })
         .collect();
     stretches.sort_unstable_by_key(|stretch| stretch.tick);
-
-    let mut result = ending.result.clone();
-    if result.reason == MatchResult::FORFEIT && live.get("shut_out") {
-        result = MatchResult::void(VoidReason::ServerRestart);
-    }
-    let Json::<Vec<Absence>>(mut absences) = live.get("absences");
-    match &ending.last {
-        Some(last) if last.from_tick == cast::<i32, Tick>(live.get("tick")) => {
-            let Append { tick, checkpoint, events, .. } = last;
-            stretches.push(Stretch { tick: *tick, checkpoint, events });
-            absences.clone_from(&last.absences);
-            if let Some(seated) = seated(last) {
-                query(&transaction, "SELECT seat_players($1, $2)", &[&match_id, &seated]).await?;
-            }
-        }
-        // The log has lost commits, as after a restore, so it cannot show how the result came about.
-        Some(_) => result = MatchResult::void(VoidReason::InternalError),
-        None => {}
-    }
-    let end = stretches.last().ok_or_else(|| StoreError::Data("the log is empty".to_owned()))?;
-    // A long round has enough events to hold up other requests.
-    let appends = stretches.iter().map(|stretch| stretch.events);
-    let (inputs_hash, log) =
-        block_in_place(|| EventLog::from_appends(appends).map(|log| (log.hash(), log)))?;
-
-    let header = query(&transaction, HEADER, &[&match_id]).await?.remove(0);
-    let ended_at: DateTime<Utc> = header.get("ended_at");
-    let mut receipt = Match {
-        format: FORMAT,
-        id: match_id,
-        room: header.get("room_id"),
-        round: header.get::<_, Option<i32>>("round").map(cast),
-        game: header.get("game"),
-        rules_hash: ending.rules_hash.clone(),
-        setup: header.get::<_, Json<Box<RawValue>>>("setup").0,
-        players: header.get::<_, Json<Vec<MatchPlayer>>>("players").0,
-        absences,
-        result,
-        ticks: end.tick,
-        final_state: rules.start(Start::Checkpoint(end.checkpoint.to_vec()))?.state,
-        inputs_hash,
-        started_at: header.get("started_at"),
-        ended_at,
-        expires_at: ended_at + notary.retention,
-        signature: None,
-    };
-    notary.signer.sign(&mut receipt);
-
-    let params: Params = &[&match_id, &receipt.expires_at, &Json(&receipt)];
-    query(&transaction, "INSERT INTO receipts VALUES ($1, $2, $3)", params).await?;
-    let kept = stretches.iter().step_by(CHECKPOINT_SPACING);
-    sealed_log::insert(&transaction, match_id, &log, kept.map(|s| (s.tick, s.checkpoint)).unzip())
-        .await?;
-    // An arena goes on to its next round.
-    if receipt.round.is_none() {
-        end_room(&transaction, receipt.room, receipt.result.outcome).await?;
-    }
-    Ok(transaction.commit().await?)
+    stretches.extend(rest.map(|Append { tick, checkpoint, events, .. }| Stretch {
+        tick: *tick,
+        checkpoint,
+        events,
+    }));
+    stretches
 }
 
-async fn end_room(transaction: &Transaction<'_>, room: Uuid, outcome: Outcome) -> Result<()> {
-    let status = if outcome == Outcome::Void { "void" } else { "finished" };
-    let sql = "SELECT end_room($1, $2::text::room_status)";
-    query(transaction, sql, &[&room, &status]).await.map(drop)
+/// Returns the receipt's `inputsHash` too.
+fn pack<'a>(stretches: &[Stretch<'a>]) -> serde_json::Result<(String, Packed<'a>)> {
+    let log = EventLog::from_appends(stretches.iter().map(|stretch| stretch.events))?;
+    let spans = stretches.chunk_by(|a, b| a.tick / CHECKPOINT_TICKS == b.tick / CHECKPOINT_TICKS);
+    Ok((log.hash(), Packed::new(log, spans.map(|span| (span[0].tick, span[0].checkpoint)))))
 }

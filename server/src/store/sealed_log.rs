@@ -2,15 +2,14 @@
 
 use std::ops::Range;
 
-use deadpool_postgres::Transaction;
 use indexmap::IndexSet;
 use ringside_engine::{Event, Seat, Tick};
 use serde_json::value::RawValue;
 use tokio_postgres::Row;
-use tokio_postgres::types::{FromSql, Type};
+use tokio_postgres::types::{FromSql, ToSql, Type};
 use uuid::Uuid;
 
-use super::{Params, Result, Store, StoreError, cast, query};
+use super::{Params, Result, Store, StoreError, cast};
 use crate::record::EventLog;
 
 const ARRAY_HEADER_BYTES: usize = 20;
@@ -33,28 +32,44 @@ impl Totals {
     }
 }
 
-pub(super) async fn insert(
-    transaction: &Transaction<'_>,
-    match_id: Uuid,
-    log: &EventLog,
-    (checkpoint_ticks, checkpoints): (Vec<Tick>, Vec<&[u8]>),
-) -> Result<()> {
-    let mut totals = Totals::default();
-    let (tick_gaps, seats, seq_gaps, indexes): (Vec<i32>, Vec<i16>, Vec<i64>, Vec<i32>) =
-        (log.events.iter())
+/// A row of `sealed_logs`, but for its key.
+pub(super) struct Packed<'a> {
+    tick_gaps: Vec<i32>,
+    seats: Vec<i16>,
+    seq_gaps: Vec<i64>,
+    input_indexes: Vec<i32>,
+    inputs: Vec<Box<str>>,
+    checkpoint_ticks: Vec<i32>,
+    checkpoints: Vec<&'a [u8]>,
+}
+
+impl<'a> Packed<'a> {
+    pub fn new(log: EventLog, checkpoints: impl Iterator<Item = (Tick, &'a [u8])>) -> Self {
+        let mut totals = Totals::default();
+        let (tick_gaps, seats, seq_gaps, input_indexes) = (log.events.iter())
             .map(|&Event { tick, seat, seq, input }| -> (i32, i16, i64, i32) {
                 let tick_gap = tick - std::mem::replace(&mut totals.tick, tick);
                 let seq_gap = seq - std::mem::replace(totals.seq(seat), seq);
                 (cast(tick_gap), cast(seat), cast(seq_gap), cast(input))
             })
             .collect();
-    let inputs: Vec<_> = log.inputs.iter().map(|input| input.get()).collect();
-    let ticks: Vec<i32> = checkpoint_ticks.into_iter().map(cast).collect();
+        let inputs = log.inputs.into_iter().map(Box::from).collect();
+        let (checkpoint_ticks, checkpoints) =
+            checkpoints.map(|(tick, checkpoint)| (cast::<_, i32>(tick), checkpoint)).unzip();
+        Self { tick_gaps, seats, seq_gaps, input_indexes, inputs, checkpoint_ticks, checkpoints }
+    }
 
-    let sql = "INSERT INTO sealed_logs VALUES ($1, $2, $3, $4, $5, $6, $7, $8)";
-    let params: Params =
-        &[&match_id, &tick_gaps, &seats, &seq_gaps, &indexes, &inputs, &ticks, &checkpoints];
-    query(transaction, sql, params).await.map(drop)
+    pub fn params(&self) -> [&(dyn ToSql + Sync); 7] {
+        [
+            &self.tick_gaps,
+            &self.seats,
+            &self.seq_gaps,
+            &self.input_indexes,
+            &self.inputs,
+            &self.checkpoint_ticks,
+            &self.checkpoints,
+        ]
+    }
 }
 
 /// Reads a row that has the event columns of `sealed_logs`.

@@ -63,6 +63,31 @@ async fn a_migration_that_waits_for_a_table_holds_up_nobody_else() -> Result<()>
 }
 
 #[tokio::test]
+async fn migrating_keeps_live_events_and_what_was_built_on_their_view() -> Result<()> {
+    let database = Site::empty_database("").await?;
+    let earlier = concat!(
+        "CREATE TABLE schema_migrations (version integer); INSERT INTO schema_migrations VALUES (7);",
+        include_str!("../../../schema/001_guests.sql"),
+        include_str!("../../../schema/002_rooms.sql"),
+        include_str!("../../../schema/003_matches.sql"),
+        include_str!("../../../schema/004_lobby.sql"),
+        include_str!("../../../schema/005_arenas.sql"),
+        include_str!("../../../schema/006_nodes.sql"),
+        include_str!("../../../schema/007_ordered_ids.sql"),
+        r#"INSERT INTO match_log VALUES (gen_random_uuid(), 10, '', '[[3, 1, 2, {"move": 1}]]');
+        CREATE VIEW moves AS SELECT tick, input->>'move' AS move FROM match_events;
+        GRANT SELECT ON match_events TO pg_monitor;"#
+    );
+    database.client.batch_execute(earlier).await?;
+    printed(run_on(&database.url, &["migrate"]).await?);
+    let moved = database.client.query_one("TABLE moves", &[]).await?;
+    assert_eq!((moved.get(0), moved.get(1)), (3, "1"));
+    database.client.batch_execute("SET ROLE pg_monitor").await?;
+    assert_eq!(database.client.query("TABLE match_events", &[]).await?.len(), 1);
+    Ok(())
+}
+
+#[tokio::test]
 async fn every_command_refuses_a_newer_schema() -> Result<()> {
     let database = Site::empty_database("").await?;
     printed(run_on(&database.url, &["migrate"]).await?);

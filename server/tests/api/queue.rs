@@ -90,6 +90,34 @@ async fn a_guest_is_still_present_some_seconds_after_a_request() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_move_that_is_refused_still_shows_that_its_guest_is_present() -> Result<()> {
+    let site = Site::own(&[]).await?;
+    let [ada, bo] = site.guests(["Ada", "Bo"]).await?;
+    queue_apart(&site, &[&ada]).await?;
+    assert_eq!(ada.post("/rooms", boxing()).await?.status, 409);
+    assert_eq!(names(&bo.queue().await?), ["Ada", "Bo"]);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_move_waits_for_the_disk_although_noting_presence_does_not() -> Result<()> {
+    let site = Site::own(&[]).await?;
+    site.sql(
+        "CREATE FUNCTION insist() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            ASSERT current_setting('synchronous_commit') = 'on';
+            RETURN NULL;
+         END $$;
+         CREATE CONSTRAINT TRIGGER insist AFTER INSERT ON seats INITIALLY DEFERRED
+         FOR EACH ROW EXECUTE FUNCTION insist()",
+    )
+    .await?;
+    let [ada] = site.guests(["Ada"]).await?;
+    site.last_seen(&ada, "1 second").await?;
+    assert_eq!(names(&ada.queue().await?), ["Ada"]);
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_long_poll_keeps_its_guest_present() -> Result<()> {
     let site = Site::own(&[]).await?;
     let [ada, bo] = site.guests(["Ada", "Bo"]).await?;

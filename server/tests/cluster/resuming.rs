@@ -78,7 +78,8 @@ async fn play_waits_whenever_it_is_a_second_and_a_half_ahead_of_its_last_commit(
     boxer.until(|seen| seen.latest().is_some_and(|it| it.waiting)).await?;
     regulars.until_round(|it| it.phase == Phase::Paused).await?;
 
-    let sql = "SELECT tick FROM live_matches JOIN matches ON id = match_id ORDER BY game";
+    let sql =
+        "SELECT max(tick) FROM live_log JOIN matches ON id = match_id GROUP BY game ORDER BY game";
     let rows = database.query(sql, &[]).await?;
     let [fight, round] = [0, 1].map(|row| rows[row].get::<_, i32>(0) as u32);
     let shown = boxer.seen().latest().unwrap().state.tick;

@@ -27,7 +27,8 @@ async fn pair() -> Result<(Postgres, Postgres)> {
 async fn promote(standby: &Postgres, server: &Server, playing: &Boxer) -> Result<()> {
     standby.promote().await?;
     let promoted = Instant::now();
-    let log = format!("match_log WHERE match_id = '{}'", playing.room);
+    let log = format!("live_log WHERE match_id = '{}'", playing.room);
+    let log = format!("generate_series(1, (SELECT max(tick) FROM {log}))");
     let logged = standby.count(&log).await?;
     let has_guests = async || Ok(Guest::create(&server.api, "Newcomer").await.is_ok());
     eventually("the lobby works", has_guests).await?;

@@ -129,7 +129,9 @@ async fn a_row_that_postgres_refuses_voids_only_its_own_match() -> Result<()> {
     let committed = stored_events(&server, &fight.room).await?;
     database.batch_execute("COMMIT").await?;
 
-    assert_eq!(fight.ends_in(&void("internal_error")).await?["inputs"], committed);
+    // The refusal comes with the match's next row, and what the journal took until then is kept.
+    let inputs = fight.ends_in(&void("internal_error")).await?["inputs"].take();
+    assert!(inputs.as_array().unwrap().starts_with(committed.as_array().unwrap()));
     assert!(server.stderr().contains("spoilt"));
     for fight in bystanders {
         fight.check_unharmed().await?;

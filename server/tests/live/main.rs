@@ -8,6 +8,7 @@ mod closes;
 mod commits;
 mod excess;
 mod fight;
+mod journal;
 mod outages;
 mod own_faults;
 mod process;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use tokio_postgres::Client;
 
 /// The tables whose rows last only while a match is in play.
-const LIVE_TABLES: [&str; 2] = ["live_matches", "match_log"];
+const LIVE_TABLES: [&str; 3] = ["journal", "live_matches", "match_log"];
 
 /// Bytes by table, with its indexes, its TOAST and any dead rows.
 pub type Sizes = BTreeMap<String, i64>;

@@ -87,6 +87,27 @@ fn seq_runs_from_one_to_the_largest_exact_javascript_integer() {
 }
 
 #[test]
+fn a_frame_that_repeats_all_but_its_seq_is_judged_as_if_it_were_the_first() {
+    let frame = |seq: &str| valid().to_string().replace(r#""seq":1"#, &format!(r#""seq":{seq}"#));
+    let long = format!("{}2", " ".repeat(1024));
+    let seqs = ["2", "10", " 2 ", "0", "02", "+2", "-2", "2.0", "", "9007199254740992", &long];
+    for seq in seqs.into_iter().chain([r#"2,"seq":3"#, r#"2,"health":100"#]) {
+        let [first, repeat] = [false, true].map(|is_repeat| {
+            let mut ring = Ring::started();
+            if is_repeat {
+                ring.send_text(0, &frame("1"));
+            } else {
+                ring.send_text(0, &format!(" {}", frame("1")));
+            }
+            ring.send_text(0, &frame(seq));
+            (ring.events(), ring.client(0).close.clone().map(|close| close.reason))
+        });
+        assert_eq!(repeat, first, "{seq}");
+        assert_eq!(repeat.1.is_none(), seqs[..3].contains(&seq), "{seq}");
+    }
+}
+
+#[test]
 fn a_frame_holds_at_most_1024_bytes() {
     let mut ring = Ring::started();
     ring.send_text(0, format!("{:1024}", valid().to_string()));

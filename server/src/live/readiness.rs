@@ -1,0 +1,73 @@
+//! Which seated sockets have something to read. It is asked just before a beat, and wakes nobody.
+
+use std::io;
+use std::os::fd::{AsRawFd, RawFd};
+use std::time::Duration;
+
+use mio::unix::SourceFd;
+use mio::{Events, Interest, Poll, Token};
+
+/// Rooms that beat together share a lane. Asking about a socket brings it into the cache, which
+/// would be wasted if it were read only at another lane's beat.
+pub const LANES: usize = 2;
+const EVENTS_MAX: usize = 1024;
+
+pub struct Readiness {
+    lanes: [Poll; LANES],
+    events: Events,
+    /// By descriptor.
+    news: Vec<News>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum News {
+    None,
+    Some,
+    /// No event will follow, so it is read at every beat. An end may lie behind the last frame.
+    Final,
+}
+
+impl Readiness {
+    pub fn new() -> io::Result<Self> {
+        let lanes = [Poll::new()?, Poll::new()?];
+        Ok(Self { lanes, events: Events::with_capacity(EVENTS_MAX), news: Vec::new() })
+    }
+
+    /// Lasts until the socket is closed.
+    pub fn watch(&mut self, lane: usize, socket: &impl AsRawFd) {
+        let descriptor = socket.as_raw_fd();
+        let index = index(descriptor);
+        self.news.resize(self.news.len().max(index + 1), News::None);
+        let registry = self.lanes[lane].registry();
+        let watched =
+            registry.register(&mut SourceFd(&descriptor), Token(index), Interest::READABLE);
+        self.news[index] = if watched.is_ok() { News::Some } else { News::Final };
+    }
+
+    pub fn ask(&mut self, lane: usize) {
+        while self.lanes[lane].poll(&mut self.events, Some(Duration::ZERO)).is_ok() {
+            for event in &self.events {
+                let news = &mut self.news[event.token().0];
+                let has_ended = event.is_read_closed() || event.is_error();
+                *news = (*news).max(if has_ended { News::Final } else { News::Some });
+            }
+            if self.events.iter().count() < EVENTS_MAX {
+                break;
+            }
+        }
+    }
+
+    /// Whether anything has arrived since the last call.
+    pub fn take(&mut self, socket: &impl AsRawFd) -> bool {
+        let news = &mut self.news[index(socket.as_raw_fd())];
+        let has_news = *news != News::None;
+        if *news == News::Some {
+            *news = News::None;
+        }
+        has_news
+    }
+}
+
+fn index(descriptor: RawFd) -> usize {
+    usize::try_from(descriptor).expect("an open descriptor is not negative")
+}

@@ -1,0 +1,93 @@
+//! What a node has committed to its journal, and not yet to its matches' own logs.
+
+use ringside_load::Server;
+use tokio_postgres::Client;
+
+use crate::support::*;
+
+async fn count(database: &Client, rows: &str) -> Result<i64> {
+    Ok(database.query_one(&format!("SELECT count(*) FROM {rows}"), &[]).await?.get(0))
+}
+
+/// A fight with events in the journal, whose next row is seconds away.
+async fn journalled_fight(server: &Server) -> Result<(Fight, Client)> {
+    let (fight, database) = (Fight::start(&server.api).await?, server.database().await?);
+    fight.shadow_box();
+    let entries = "journalled WHERE events <> '[]'";
+    eventually(async || Ok((count(&database, entries).await? >= 2).then_some(()))).await?;
+    Ok((fight, database))
+}
+
+fn begins_with(all: &Value, first: &Value) -> bool {
+    let first = first.as_array().unwrap();
+    !first.is_empty() && all.as_array().unwrap().starts_with(first)
+}
+
+#[tokio::test]
+async fn a_live_match_reads_the_same_from_the_journal_as_from_its_own_log() -> Result<()> {
+    let server = launch().start().await?;
+    let (mut fight, database) = journalled_fight(&server).await?;
+    let (guest, room) = (fight.guests[0].clone(), fight.room.clone());
+    let mut readings = Vec::new();
+    // Long enough for entries to be merged into a row.
+    for _ in 0..13 {
+        let shown = tick(&fight.corners[0].play(20).await?);
+        let state = guest.room(&room).await?["state"].take();
+        let committed = state["tick"].as_u64().unwrap();
+        assert!(committed + 40 > shown, "{committed} of {shown} ticks are committed");
+        let earlier = guest.get(&format!("/rooms/{room}/state?tick={}", committed - 3)).await?;
+        let earlier = earlier.success()?.json()["state"].take();
+        readings.push(([state, earlier], stored_events(&server, &room).await?));
+    }
+    assert!((3..12).contains(&count(&database, "match_log").await?));
+    assert!(count(&database, "journal").await? <= 22);
+
+    let replay = fight.check_unharmed().await?;
+    for (states, events) in readings {
+        check_record(&replay, states.map(|state| json!({ "room": { "state": state } })));
+        assert!(begins_with(&replay["inputs"], &events));
+    }
+    // No input may outlast its match there.
+    eventually(async || Ok((count(&database, "journal").await? == 0).then_some(()))).await
+}
+
+#[tokio::test]
+async fn a_dead_nodes_journal_is_part_of_its_matches_replays() -> Result<()> {
+    let mut server = launch().start().await?;
+    let (fight, _) = journalled_fight(&server).await?;
+    let committed = stored_events(&server, &fight.room).await?;
+    server.restart().await?;
+    assert_eq!(result_of(&fight.guests[0], &fight.room).await?, void("server_restart"));
+    assert!(begins_with(&fight.replay().await?["inputs"], &committed));
+    assert_eq!(count(&server.database().await?, "journal").await?, 0);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_node_that_was_taken_for_dead_adds_nothing_even_once_it_has_a_lease_again() -> Result<()>
+{
+    let server = launch().start().await?;
+    let (mut fight, database) = journalled_fight(&server).await?;
+    let burial = "CREATE TEMPORARY TABLE was AS TABLE nodes;
+        DELETE FROM nodes; INSERT INTO nodes TABLE was";
+    database.batch_execute(burial).await?;
+    let committed = stored_events(&server, &fight.room).await?;
+    for corner in &mut fight.corners {
+        check_close(&corner.closed().await?, 1012, "restarting");
+    }
+    assert_eq!(result_of(&fight.guests[0], &fight.room).await?, void("server_restart"));
+    assert_eq!(fight.replay().await?["inputs"], committed);
+    Fight::start(&server.api).await?.check_unharmed().await.map(drop)
+}
+
+#[tokio::test]
+async fn commits_that_the_journal_has_lost_are_written_again() -> Result<()> {
+    let server = launch().start().await?;
+    let (mut fight, database) = journalled_fight(&server).await?;
+    let committed = stored_events(&server, &fight.room).await?;
+    // As a standby that was behind would have it.
+    database.batch_execute("UPDATE journal_heads SET number = 0; DELETE FROM journal").await?;
+    fight.corners[0].play(40).await?;
+    assert!(begins_with(&stored_events(&server, &fight.room).await?, &committed));
+    fight.check_unharmed().await.map(drop)
+}
