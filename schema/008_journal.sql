@@ -1,6 +1,13 @@
 -- Each node's journal: one row holds the appends of all its matches for one commit. A match's
 -- entries are merged into a row of `match_log` every few seconds, or moved there when its node goes.
 
+-- No query searches a log's contents, and describing them would be most of autovacuum's work.
+-- This may have to wait for a vacuum, so it comes before the rewrite below.
+ALTER TABLE sealed_logs ALTER tick_gaps SET STATISTICS 0, ALTER seats SET STATISTICS 0,
+    ALTER seq_gaps SET STATISTICS 0, ALTER input_indexes SET STATISTICS 0,
+    ALTER inputs SET STATISTICS 0, ALTER checkpoint_ticks SET STATISTICS 0,
+    ALTER checkpoints SET STATISTICS 0;
+
 -- Checking the JSON cost as much as storing it. The view lets go of the column meanwhile: dropping
 -- it would lose what an operator has granted on it or built on it.
 CREATE OR REPLACE VIEW match_events (match_id, tick, seat, seq, input) AS
@@ -28,15 +35,10 @@ CREATE TABLE journal (
     PRIMARY KEY (node, number)
 ) WITH (vacuum_truncate = false);
 
--- No query searches these, and describing their contents would be most of autovacuum's work.
 ALTER TABLE journal ALTER match_ids SET STATISTICS 0, ALTER epochs SET STATISTICS 0,
     ALTER ticks SET STATISTICS 0, ALTER checkpoints SET STATISTICS 0, ALTER events SET STATISTICS 0,
     ALTER carried SET STATISTICS 0;
 ALTER TABLE match_log ALTER checkpoint SET STATISTICS 0, ALTER events SET STATISTICS 0;
-ALTER TABLE sealed_logs ALTER tick_gaps SET STATISTICS 0, ALTER seats SET STATISTICS 0,
-    ALTER seq_gaps SET STATISTICS 0, ALTER input_indexes SET STATISTICS 0,
-    ALTER inputs SET STATISTICS 0, ALTER checkpoint_ticks SET STATISTICS 0,
-    ALTER checkpoints SET STATISTICS 0;
 
 CREATE TRIGGER immutable BEFORE UPDATE ON journal EXECUTE FUNCTION refuse_update();
 
@@ -101,6 +103,9 @@ END $$;
 
 -- Leaves a node's matches whole in `match_log`, for whoever ends or resumes them. They stay orphans
 -- even if the node comes back, since it could not tell that another had ended one.
+--
+-- This runs within another node's renewal, which must stay short. So a journal of over 100,000
+-- entries is moved in parts, and the node's row stays until the last.
 CREATE FUNCTION bury_node() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     newest record;
@@ -109,7 +114,12 @@ BEGIN
     PERFORM FROM live_matches WHERE owner = OLD.id FOR NO KEY UPDATE;
     FOR newest IN
         WITH taken AS (
-            DELETE FROM journal WHERE node = OLD.id RETURNING *
+            DELETE FROM journal WHERE node = OLD.id AND number <= (
+                SELECT max(number) FROM (
+                    SELECT number, sum(cardinality(ticks)) OVER (ORDER BY number) AS so_far
+                    FROM journal WHERE node = OLD.id
+                ) counted WHERE so_far <= 100000
+            ) RETURNING *
         ), entries AS (
             SELECT e.* FROM taken, unnest(match_ids, epochs, ticks, checkpoints, events, taken.carried)
                 AS e (match_id, epoch, tick, checkpoint, events, carried)
@@ -123,12 +133,15 @@ BEGIN
         UPDATE live_matches SET tick = newest.tick, carried = newest.carried
         WHERE match_id = newest.match_id;
     END LOOP;
+    IF EXISTS (SELECT FROM journal WHERE node = OLD.id) THEN
+        RETURN NULL;
+    END IF;
     UPDATE live_matches SET owner = '00000000-0000-0000-0000-000000000000', epoch = epoch + 1
     WHERE owner = OLD.id;
-    RETURN NULL;
+    RETURN OLD;
 END $$;
 
-CREATE TRIGGER bury AFTER DELETE ON nodes FOR EACH ROW EXECUTE FUNCTION bury_node();
+CREATE TRIGGER bury BEFORE DELETE ON nodes FOR EACH ROW EXECUTE FUNCTION bury_node();
 
 -- Ends a match with the record that was made from it, unless it has changed since it was read.
 -- What is kept for weeks gets the slower compression, which halves it.

@@ -1,5 +1,24 @@
--- The lobby's commonest moves, with the same effects for less work. Each writes its room once, and
--- finds its guest and shows them the room in the same statement.
+-- The lobby's commonest moves, with the same effects for less work. They write their room less
+-- often, and find their guest and show them the room in the same statement.
+
+-- Finds a token's guest and notes that they are present.
+CREATE OR REPLACE FUNCTION visit(_token_hash bytea)
+RETURNS TABLE (id uuid, name text, was_away boolean) LANGUAGE plpgsql ROWS 1 AS $$
+DECLARE
+    last_seen timestamptz;
+BEGIN
+    SELECT g.id, g.name, g.seen_at INTO id, name, last_seen FROM guests g WHERE token_hash = _token_hash;
+    IF last_seen < now() - interval '200 milliseconds' THEN
+        -- Presence is not worth a disk flush: the next request writes it again.
+        SET LOCAL synchronous_commit = off;
+        UPDATE guests g SET seen_at = now(), seen_on = current_date WHERE g.id = visit.id;
+    END IF;
+    -- Of either statement, since retention may have been deleting them just then.
+    IF FOUND THEN
+        was_away := NOT is_present(last_seen);
+        RETURN NEXT;
+    END IF;
+END $$;
 
 -- `visit`, as the first part of a move. The SET clause undoes its setting on return, so the move's
 -- commit still waits for the disk.
@@ -31,6 +50,15 @@ BEGIN
         PERFORM announce(room);
     END IF;
 END $$;
+
+-- Every player has a match, but only an outer join is left out of a query that needs none of it.
+CREATE OR REPLACE VIEW visible_matches AS
+SELECT p.guest_id, p.seat, p.started_at, p.match_id, m.room_id, m.round, m.rules_hash, m.initial,
+    r.document
+FROM match_players p
+LEFT JOIN matches m ON m.id = p.match_id
+LEFT JOIN receipts r ON r.match_id = p.match_id
+WHERE has_expired(r.expires_at) IS NOT TRUE AND NOT p.rejoined;
 
 CREATE TYPE shown_room AS (
     id uuid,
@@ -173,7 +201,8 @@ BEGIN
 END $$;
 
 -- The last guest to be Ready starts the match, from the opening that their node supplies. If that is
--- for another game than the room's, nothing changes.
+-- for another game than the room's, nothing changes. Servers that are still running during
+-- the upgrade call the function with no `_game`.
 CREATE FUNCTION mark_ready(
     _guest uuid, _room uuid, _game text, _rules_hash text, _setup json, _initial json,
     _checkpoint bytea
@@ -254,4 +283,18 @@ BEGIN
             FROM match_players p WHERE match_id = live.match_id ORDER BY seat
         ),
         seqs;
+END $$;
+
+-- A role that could serve before must still, though it may not own the schema.
+DO $$
+DECLARE
+    server text;
+BEGIN
+    FOR server IN
+        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+        FROM pg_class, aclexplode(relacl)
+        WHERE oid = 'match_log'::regclass AND privilege_type = 'INSERT'
+    LOOP
+        EXECUTE 'GRANT ALL ON journal, journal_heads, journalled, live_log, room_tallies TO ' || server;
+    END LOOP;
 END $$;

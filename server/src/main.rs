@@ -7,10 +7,6 @@ use ringside_boxing::{Definitions, Fight};
 use ringside_crossfire::{ArenaHost, View};
 use rust_embed::Embed;
 
-/// It saves a few percent of the CPU. With huge pages it would save more, for twice the memory.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[derive(Embed)]
 #[folder = "web-client/public/boxing"]
 struct BoxingPage;

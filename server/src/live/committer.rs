@@ -142,6 +142,7 @@ impl Live {
                     if ending.last.take().is_some() {
                         ending.result = MatchResult::void(VoidReason::InternalError);
                     } else {
+                        self.seals.set_aside(ending.fence).await.unwrap_or_else(|it| it.report());
                         sleep(DEADLINE).await;
                     }
                 }

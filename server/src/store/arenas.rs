@@ -154,7 +154,7 @@ impl Store {
         rules_hash: &str,
         Beginning { setup, initial, checkpoint, seated }: &Beginning,
     ) -> Result<bool> {
-        let sql = "SELECT begin_round($1, $2, $3, $4, $5, $6, $7, $8, $9)";
+        let sql = "SELECT begin_round($1, id, $3, $4, $5, $6, $7, $8, $9) FROM nodes WHERE id = $2";
         let params: Params = &[
             &room,
             &node,
@@ -166,7 +166,7 @@ impl Store {
             checkpoint,
             &Json(seated),
         ];
-        Ok(self.query_one(sql, params).await?.get(0))
+        Ok(self.query_opt(sql, params).await?.is_some_and(|row| row.get(0)))
     }
 }
 

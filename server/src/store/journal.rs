@@ -46,6 +46,7 @@ struct Tail {
 }
 
 /// One write.
+#[derive(Default)]
 pub struct Commit<'a> {
     pub number: i64,
     /// Rows before this are of no more use.

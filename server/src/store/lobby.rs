@@ -57,7 +57,7 @@ impl Store {
         self.show(show_after!("accept_invitation(guest, $2)"), &[&&mover.0[..], &invite]).await
     }
 
-    /// Only shows a room of another game.
+    /// Changes nothing in a room of another game.
     pub async fn mark_ready(
         &self,
         mover: TokenHash,

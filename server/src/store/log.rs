@@ -7,6 +7,7 @@ use ringside_room::{Append, Resumption, Seated};
 use tokio_postgres::types::{Json, ToSql};
 use uuid::Uuid;
 
+use super::journal::Commit;
 use super::{Params, Result, Store, cast};
 use crate::token::TokenHash;
 
@@ -68,9 +69,9 @@ const ALREADY_APPENDED: &str = "
 
 impl Store {
     /// Makes `node` the owner of a room's match: one that has not begun or has been let go, and if
-    /// it `resumes`, a dead node's. `None` if there is no such match.
+    /// it `resumes`, a dead node's. `None` if there is no such match, or `node` has been buried.
     pub async fn claim(&self, room: Uuid, node: Uuid, resumes: bool) -> Result<Option<Claim>> {
-        let sql = "SELECT * FROM claim_match($1, $2, $3)";
+        let sql = "SELECT claim.* FROM nodes n, claim_match($1, n.id, $3) claim WHERE n.id = $2";
         Ok(self.query_opt(sql, &[&room, &node, &resumes]).await?.map(|row| Claim {
             fence: Fence { match_id: row.get("id"), epoch: row.get("fence") },
             rules_hash: row.get("rules"),
@@ -97,30 +98,47 @@ impl Store {
                 None => self.query_opt(OPEN_JOURNAL, &[&node, &number]).await?.map(|_| number),
             };
             let commit = self.journal.lock().plan(batch);
-            let before: Params = &[&node, &head, &commit.number, &commit.oldest_needed];
-            let entries = Columns::of(commit.entries.iter().copied());
-            let merged = || commit.merged.iter();
-            let rows = Columns::of(merged());
-            let from_ticks = Vec::<i32>::from_iter(merged().map(|(_, it)| cast(it.from_tick)));
-            let absences = Vec::from_iter(merged().map(|(_, it)| Json(&it.absences)));
-            let seated = Vec::from_iter(merged().map(|(_, it)| seated(it)));
-            let after: Params = &[&from_ticks, &absences, &seated];
-
-            let params = [before, &entries.params(), &rows.params(), after].concat();
-            let row = self.query_one(APPEND, &params).await?;
-            let is_journalled: bool = row.get(0);
-            if head.is_some() && !is_journalled {
-                continue;
+            let (has_head, fenced) = self.write(node, head, &commit).await?;
+            if has_head || head.is_none() {
+                self.journal.lock().record(&commit, has_head, &fenced);
+                return Ok(fenced);
             }
-            let mut held: HashSet<Uuid> = row.get::<_, Vec<_>>(1).into_iter().collect();
-            if held.len() < rows.ids.len() {
-                let row = self.query_one(ALREADY_APPENDED, &rows.params()[..3]).await?;
-                held.extend(row.get::<_, Vec<Uuid>>(0));
-            }
-            let fenced = rows.ids.into_iter().filter(|id| !held.contains(id)).collect();
-            self.journal.lock().record(&commit, is_journalled, &fenced);
-            return Ok(fenced);
         }
+    }
+
+    /// Moves a match's entries to its own log. One that is neither appended to nor sealed would keep
+    /// the journal from being trimmed.
+    pub async fn set_aside(&self, fence: Fence) -> Result<()> {
+        let Some(rest) = self.journal.lock().unlogged(fence, None) else { return Ok(()) };
+        let commit = Commit { merged: vec![(fence, rest)], ..Commit::default() };
+        self.write(Uuid::nil(), None, &commit).await?;
+        self.journal.lock().forget(fence);
+        Ok(())
+    }
+
+    /// Returns whether the journal had that head, and the matches that are fenced. Nothing is
+    /// written if it had another; with none given, only the matches' own rows are.
+    async fn write(
+        &self,
+        node: Uuid,
+        head: Option<i64>,
+        Commit { number, oldest_needed, entries, merged }: &Commit<'_>,
+    ) -> Result<(bool, HashSet<Uuid>)> {
+        let (entries, rows) = (Columns::of(entries.iter().copied()), Columns::of(merged.iter()));
+        let (from_ticks, absences, seated): (Vec<i32>, Vec<_>, Vec<_>) = (merged.iter())
+            .map(|(_, row)| (cast::<_, i32>(row.from_tick), Json(&row.absences), seated(row)))
+            .collect();
+        let before: Params = &[&node, &head, number, oldest_needed];
+        let after: Params = &[&from_ticks, &absences, &seated];
+        let params = [before, &entries.params(), &rows.params(), after].concat();
+        let row = self.query_one(APPEND, &params).await?;
+
+        let mut held: HashSet<Uuid> = row.get::<_, Vec<_>>(1).into_iter().collect();
+        if held.len() < merged.len() {
+            let row = self.query_one(ALREADY_APPENDED, &rows.params()[..3]).await?;
+            held.extend(row.get::<_, Vec<Uuid>>(0));
+        }
+        Ok((row.get(0), rows.ids.into_iter().filter(|id| !held.contains(id)).collect()))
     }
 
     /// Whether an empty [`Self::append`] would delete rows that no match needs any more.

@@ -28,9 +28,7 @@ pub use arenas::{ListedRoom, Membership, Renewed};
 pub use changes::Changes;
 use connect::Connector;
 pub use connect::Target;
-use deadpool_postgres::{
-    Client, GenericClient, Hook, HookError, Manager, ManagerConfig, Pool, QueueMode,
-};
+use deadpool_postgres::{Client, Hook, HookError, Manager, ManagerConfig, Pool, QueueMode};
 pub use error::{Refusal, StoreError};
 pub use guests::{Guest, Visit};
 pub use lobby::Terms;
@@ -57,9 +55,10 @@ pub const DEADLINE: Duration = Duration::from_millis(2800);
 const PLAN_LIFE: Duration = Duration::from_secs(15);
 /// Every hot query is by key. The planner must not cache a scan that it chose while a table was
 /// nearly empty, nor compile a query for the cost that this setting puts on a tiny table's scan.
+/// Nor may it gather and sort every row for a batch that wants the first few of an index.
 /// Nor do the keys' values matter, and planning for them costs more than most queries.
 /// A client that has gone quiet must not hold its locks, nor one that has gone wait for others'.
-const SESSION: &str = "SET enable_seqscan = off; SET jit = off; \
+const SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off; \
     SET plan_cache_mode = force_generic_plan; \
     SET default_transaction_isolation = 'read committed'; \
     SET idle_in_transaction_session_timeout = '5s'; SET client_connection_check_interval = '1s'";
@@ -164,7 +163,7 @@ impl Lease<'_> {
     }
 }
 
-async fn query(client: &impl GenericClient, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
+async fn query(client: &Client, sql: &str, params: Params<'_>) -> Result<Vec<Row>> {
     Ok(client.query(&client.prepare_cached(sql).await?, params).await?)
 }
 

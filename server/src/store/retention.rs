@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 use super::{Params, Result, Store};
 
-/// Some tens of milliseconds of work.
+/// Some tens of milliseconds of work. As a parameter, it would be planned for as a tenth of the table.
 const BATCH_ROWS: i64 = 200;
 
 #[derive(Default, Serialize)]
@@ -38,7 +38,7 @@ fn delete_matches() -> String {
         "WITH gone AS (
             DELETE FROM matches WHERE id = ANY (ARRAY(
                 SELECT match_id FROM expired_matches
-                ORDER BY expires_at LIMIT $1 FOR UPDATE SKIP LOCKED
+                ORDER BY expires_at LIMIT {BATCH_ROWS} FOR UPDATE SKIP LOCKED
             ))
             RETURNING id, room_id
         ), matches AS (
@@ -56,8 +56,8 @@ fn delete_matchless_rooms() -> String {
     format!(
         "WITH gone AS (
             DELETE FROM rooms WHERE id = ANY (ARRAY(
-                SELECT id FROM rooms r WHERE id > $2 AND {MAY_HAVE_NO_MATCH} AND {IS_SPENT_ROOM}
-                ORDER BY id LIMIT $1 FOR UPDATE SKIP LOCKED
+                SELECT id FROM rooms r WHERE id > $1 AND {MAY_HAVE_NO_MATCH} AND {IS_SPENT_ROOM}
+                ORDER BY id LIMIT {BATCH_ROWS} FOR UPDATE SKIP LOCKED
             ))
             RETURNING id
         )
@@ -70,8 +70,8 @@ fn delete_guests() -> String {
         "WITH gone AS (
             DELETE FROM guests WHERE id = ANY (ARRAY(
                 SELECT id FROM idle_guests g
-                WHERE (seen_on, id) > (coalesce($2::date, '-infinity'), $3) AND {IS_SPENT_GUEST}
-                ORDER BY seen_on, id LIMIT $1 FOR UPDATE SKIP LOCKED
+                WHERE (seen_on, id) > (coalesce($1::date, '-infinity'), $2) AND {IS_SPENT_GUEST}
+                ORDER BY seen_on, id LIMIT {BATCH_ROWS} FOR UPDATE SKIP LOCKED
             ))
             RETURNING seen_on, id
         )
@@ -104,17 +104,17 @@ fn count_all() -> String {
 impl Store {
     pub async fn retain(&self) -> Result<Removed> {
         let mut removed = Removed::default();
-        while let Some(row) = self.batch(&delete_matches(), &[&BATCH_ROWS]).await? {
+        while let Some(row) = self.batch(&delete_matches(), &[]).await? {
             removed.matches += row.get::<_, i64>(0);
             removed.rooms += row.get::<_, i64>(1);
         }
         let mut room = Uuid::nil();
-        while let Some(row) = self.batch(&delete_matchless_rooms(), &[&BATCH_ROWS, &room]).await? {
+        while let Some(row) = self.batch(&delete_matchless_rooms(), &[&room]).await? {
             removed.rooms += row.get::<_, i64>(0);
             room = row.get(1);
         }
         let (mut day, mut guest) = (None::<NaiveDate>, Uuid::nil());
-        while let Some(row) = self.batch(&delete_guests(), &[&BATCH_ROWS, &day, &guest]).await? {
+        while let Some(row) = self.batch(&delete_guests(), &[&day, &guest]).await? {
             removed.guests += row.get::<_, i64>(0);
             (day, guest) = (row.get(1), row.get(2));
         }

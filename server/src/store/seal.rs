@@ -18,8 +18,8 @@ use super::sealed_log::Packed;
 use super::{Fence, Params, Result, Store, StoreError, cast};
 use crate::record::{EventLog, FORMAT, Match, MatchPlayer, Rules, Signer};
 
-/// A sealed match keeps its first checkpoint in each such stretch: half a minute of boxing.
-const CHECKPOINT_TICKS: Tick = 600;
+/// A sealed match keeps its first checkpoint in each such stretch of play.
+const CHECKPOINT_SECONDS: u32 = 30;
 /// Packing more than this takes milliseconds, which would hold up other requests.
 const SHORT_LOG_BYTES_MAX: usize = 256 << 10;
 
@@ -29,8 +29,8 @@ pub struct Ending {
     /// What happened after the last commit.
     pub last: Option<Append>,
     pub result: MatchResult,
-    /// Whether an attempt to seal it found the match still ours.
-    held_fence: bool,
+    /// Whether an attempt to seal it may have committed.
+    may_be_stored: bool,
 }
 
 impl Ending {
@@ -40,7 +40,7 @@ impl Ending {
         last: Option<Append>,
         result: MatchResult,
     ) -> Self {
-        Self { fence, rules_hash, last, result, held_fence: false }
+        Self { fence, rules_hash, last, result, may_be_stored: false }
     }
 }
 
@@ -89,12 +89,13 @@ impl Store {
         let stored = loop {
             match self.query_opt(READ, &[&match_id, &epoch]).await? {
                 Some(live) => {
-                    ending.held_fence = true;
-                    if let Some(stored) = self.seal_as_read(&live, ending, &rules, notary).await? {
+                    let sealed = self.seal_as_read(&live, ending, &rules, notary).await;
+                    ending.may_be_stored |= sealed.is_err();
+                    if let Some(stored) = sealed? {
                         break Some(stored);
                     }
                 }
-                None if ending.held_fence => break self.query_opt(STORED, &[&match_id]).await?,
+                None if ending.may_be_stored => break self.query_opt(STORED, &[&match_id]).await?,
                 None => break None,
             }
         };
@@ -126,7 +127,8 @@ impl Store {
         let stretches = stretches(live, rest.as_ref());
         let end =
             stretches.last().ok_or_else(|| StoreError::Data("the log is empty".to_owned()))?;
-        let pack = || pack(&stretches);
+        let spacing = CHECKPOINT_SECONDS * rules.describe()?.ticks_per_second;
+        let pack = || pack(&stretches, spacing);
         let is_short = live.raw_size_bytes() <= SHORT_LOG_BYTES_MAX;
         let (inputs_hash, log) = if is_short { pack() } else { block_in_place(pack) }?;
 
@@ -198,8 +200,8 @@ fn stretches<'a>(live: &'a Row, rest: Option<&'a Append>) -> Vec<Stretch<'a>> {
 }
 
 /// Returns the receipt's `inputsHash` too.
-fn pack<'a>(stretches: &[Stretch<'a>]) -> serde_json::Result<(String, Packed<'a>)> {
+fn pack<'a>(stretches: &[Stretch<'a>], spacing: Tick) -> serde_json::Result<(String, Packed<'a>)> {
     let log = EventLog::from_appends(stretches.iter().map(|stretch| stretch.events))?;
-    let spans = stretches.chunk_by(|a, b| a.tick / CHECKPOINT_TICKS == b.tick / CHECKPOINT_TICKS);
+    let spans = stretches.chunk_by(|a, b| a.tick / spacing == b.tick / spacing);
     Ok((log.hash(), Packed::new(log, spans.map(|span| (span[0].tick, span[0].checkpoint)))))
 }

@@ -78,6 +78,29 @@ async fn no_plan_made_from_fresh_statistics_scans_the_archive() -> Result<()> {
 }
 
 #[tokio::test]
+async fn retention_reads_each_idle_guest_once_though_the_statistics_know_of_none() -> Result<()> {
+    let site = Site::own(&[]).await?;
+    let guests = |count, days_ago| {
+        format!(
+            "INSERT INTO guests (token_hash, name, seen_at, seen_on)
+             SELECT sha256(gen_random_uuid()::text::bytea), 'Ada', at, at
+             FROM generate_series(1, {count}), (SELECT now() - interval '{days_ago} days') t (at)"
+        )
+    };
+    let (present, idle) = (guests(20_000, 0), guests(4000, 31));
+    let no_statistics = "ALTER TABLE guests SET (autovacuum_enabled = false)";
+    site.sql(&format!("{no_statistics}; {present}; ANALYZE; {idle}")).await?;
+    printed(site.run(&["retain"]).await?);
+    assert_eq!(site.count("guests").await?, 20_000);
+
+    let reads = "pg_stat_user_indexes WHERE indexrelname = 'guests_by_day' AND idx_tup_read";
+    let is_counted = async || Ok(site.count(&format!("{reads} >= 4000")).await? == 1);
+    eventually("the command's session reports its counts", is_counted).await?;
+    assert_eq!(site.count(&format!("{reads} < 12000")).await?, 1);
+    Ok(())
+}
+
+#[tokio::test]
 async fn new_ids_begin_with_the_minute_and_so_share_index_pages() -> Result<()> {
     let site = Site::shared().await?;
     let [guest] = site.guests(["Ada"]).await?;

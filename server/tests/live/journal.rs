@@ -57,6 +57,12 @@ async fn a_dead_nodes_journal_is_part_of_its_matches_replays() -> Result<()> {
     let (fight, _) = journalled_fight(&server).await?;
     let committed = stored_events(&server, &fight.room).await?;
     server.restart().await?;
+    // Older entries, of more matches than can be moved at once.
+    let crowd = "
+        INSERT INTO journal SELECT node, -n, array_fill(node, '{2000}'), ones, ones, '{}', '{}', '{}'
+        FROM (SELECT DISTINCT node FROM journal) dead, generate_series(1, 60) n,
+            array_fill(1, '{2000}') ones";
+    assert_eq!(server.database().await?.execute(crowd, &[]).await?, 60);
     assert_eq!(result_of(&fight.guests[0], &fight.room).await?, void("server_restart"));
     assert!(begins_with(&fight.replay().await?["inputs"], &committed));
     assert_eq!(count(&server.database().await?, "journal").await?, 0);
@@ -90,4 +96,20 @@ async fn commits_that_the_journal_has_lost_are_written_again() -> Result<()> {
     fight.corners[0].play(40).await?;
     assert!(begins_with(&stored_events(&server, &fight.room).await?, &committed));
     fight.check_unharmed().await.map(drop)
+}
+
+#[tokio::test]
+async fn a_result_that_is_refused_for_long_does_not_keep_the_journal_from_being_trimmed()
+-> Result<()> {
+    let server = launch().start().await?;
+    let (mut fight, database) = journalled_fight(&server).await?;
+    let committed = stored_events(&server, &fight.room).await?;
+    database.batch_execute("ALTER TABLE receipts ADD CONSTRAINT never CHECK (false)").await?;
+    let leave = fight.guests[0].post(&format!("/rooms/{}/leave", fight.room), Value::Null).await?;
+    assert_eq!(leave.status, 503);
+    eventually(async || Ok((count(&database, "journal").await? == 0).then_some(()))).await?;
+
+    database.batch_execute("ALTER TABLE receipts DROP CONSTRAINT never").await?;
+    assert!(begins_with(&fight.ends_in(&void("internal_error")).await?["inputs"], &committed));
+    Ok(())
 }
