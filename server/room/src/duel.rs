@@ -113,9 +113,12 @@ impl<G: Game> LiveRoom for Duel<G> {
         Duration::from_secs(1) / G::TICKS_PER_SECOND
     }
 
-    fn upcoming_bytes(&self) -> [&[u8]; 3] {
-        let [left, right] = self.corners.each_ref().map(|corner| corner.parser.text());
-        [left, right, if self.is_snapshot_due() { self.stencil.text() } else { &[] }]
+    fn upcoming_bytes(&self) -> &[u8] {
+        if self.is_snapshot_due() { self.stencil.text() } else { &[] }
+    }
+
+    fn upcoming_frame_bytes(&self, seat: Seat) -> &[u8] {
+        self.corners[usize::from(seat)].parser.text()
     }
 
     fn handle_connect(&mut self, seat: Seat) {

@@ -16,8 +16,12 @@ pub trait LiveRoom: Send {
     /// The time between two calls to `handle_beat`.
     fn beat(&self) -> Duration;
     /// Memory outside the room's own that its next beat will read, for the driver to prefetch.
-    fn upcoming_bytes(&self) -> [&[u8]; 3] {
-        [&[]; 3]
+    fn upcoming_bytes(&self) -> &[u8] {
+        &[]
+    }
+    /// The same, for when the seat has sent a frame.
+    fn upcoming_frame_bytes(&self, _seat: Seat) -> &[u8] {
+        &[]
     }
     /// The seat has a new socket, which may replace a live one.
     fn handle_connect(&mut self, seat: Seat);

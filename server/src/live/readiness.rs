@@ -57,10 +57,14 @@ impl Readiness {
         }
     }
 
-    /// Whether anything has arrived since the last call.
+    /// Whether anything has arrived since the last [`Self::take`].
+    pub fn has_news(&self, socket: &impl AsRawFd) -> bool {
+        self.news[index(socket.as_raw_fd())] != News::None
+    }
+
     pub fn take(&mut self, socket: &impl AsRawFd) -> bool {
+        let has_news = self.has_news(socket);
         let news = &mut self.news[index(socket.as_raw_fd())];
-        let has_news = *news != News::None;
         if *news == News::Some {
             *news = News::None;
         }

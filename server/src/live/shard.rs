@@ -175,7 +175,7 @@ impl Worker {
                 let ahead = |steps: usize| indexes.get(place + steps).map(|&it| &self.slots[it]);
                 ahead(3).inspect(|slot| slot.prefetch());
                 ahead(2).inspect(|slot| slot.prefetch_room());
-                ahead(1).inspect(|slot| slot.prefetch_buffers());
+                ahead(1).inspect(|slot| slot.prefetch_buffers(&self.readiness));
                 self.slots[index]
                     .guard(|slot| slot.receive(now, &mut self.readiness, &mut self.exit));
             }

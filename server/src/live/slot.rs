@@ -82,11 +82,15 @@ impl Slot {
         prefetch(self.sockets.as_ptr().cast(), size_of_val(&*self.sockets));
     }
 
-    pub fn prefetch_buffers(&self) {
-        self.sockets.iter().flatten().for_each(Socket::prefetch);
-        for upcoming in self.room.upcoming_bytes() {
-            prefetch(upcoming.as_ptr(), upcoming.len());
+    pub fn prefetch_buffers(&self, readiness: &Readiness) {
+        let fetch = |bytes: &[u8]| prefetch(bytes.as_ptr(), bytes.len());
+        for (seat, place) in (0..).zip(&self.sockets) {
+            if let Some(socket) = place.as_ref().filter(|&socket| readiness.has_news(socket)) {
+                socket.prefetch();
+                fetch(self.room.upcoming_frame_bytes(seat));
+            }
         }
+        fetch(self.room.upcoming_bytes());
     }
 
     /// Sockets are read here, just before the tick that could use their frames, and at no other
