@@ -32,12 +32,13 @@ CREATE TABLE journal (
     checkpoints bytea[] NOT NULL,
     events text[] NOT NULL,
     carried bytea[] NOT NULL,
+    from_ticks integer[] NOT NULL,
     PRIMARY KEY (node, number)
 ) WITH (vacuum_truncate = false);
 
 ALTER TABLE journal ALTER match_ids SET STATISTICS 0, ALTER epochs SET STATISTICS 0,
     ALTER ticks SET STATISTICS 0, ALTER checkpoints SET STATISTICS 0, ALTER events SET STATISTICS 0,
-    ALTER carried SET STATISTICS 0;
+    ALTER carried SET STATISTICS 0, ALTER from_ticks SET STATISTICS 0;
 ALTER TABLE match_log ALTER checkpoint SET STATISTICS 0, ALTER events SET STATISTICS 0;
 
 CREATE TRIGGER immutable BEFORE UPDATE ON journal EXECUTE FUNCTION refuse_update();
@@ -104,40 +105,45 @@ END $$;
 -- Leaves a node's matches whole in `match_log`, for whoever ends or resumes them. They stay orphans
 -- even if the node comes back, since it could not tell that another had ended one.
 --
--- This runs within another node's renewal, which must stay short. So a journal of over 100,000
--- entries is moved in parts, and the node's row stays until the last.
+-- This runs within another node's renewal, which must stay short. So it takes 5,000 matches at a
+-- time, and none late in the statement. The node's row stays until the last have gone.
 CREATE FUNCTION bury_node() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
+    chosen uuid[];
     newest record;
 BEGIN
+    IF clock_timestamp() > statement_timestamp() + interval '1 second' THEN
+        RETURN NULL;
+    END IF;
     DELETE FROM journal_heads WHERE node = OLD.id;
-    PERFORM FROM live_matches WHERE owner = OLD.id FOR NO KEY UPDATE;
+    chosen := ARRAY(SELECT match_id FROM live_matches WHERE owner = OLD.id LIMIT 5000 FOR NO KEY UPDATE);
+    -- `IS TRUE` makes each `IN` a hash table, whatever the planner believes of the sizes.
     FOR newest IN
-        WITH taken AS (
-            DELETE FROM journal WHERE node = OLD.id AND number <= (
-                SELECT max(number) FROM (
-                    SELECT number, sum(cardinality(ticks)) OVER (ORDER BY number) AS so_far
-                    FROM journal WHERE node = OLD.id
-                ) counted WHERE so_far <= 100000
-            ) RETURNING *
-        ), entries AS (
-            SELECT e.* FROM taken, unnest(match_ids, epochs, ticks, checkpoints, events, taken.carried)
-                AS e (match_id, epoch, tick, checkpoint, events, carried)
-            WHERE (SELECT l.owner = OLD.id AND l.epoch = e.epoch AND l.tick < e.tick
-                   FROM live_matches l WHERE l.match_id = e.match_id)
+        WITH entries AS MATERIALIZED (
+            SELECT e.*, (
+                SELECT tick FROM live_matches l WHERE l.match_id = e.match_id AND l.epoch = e.epoch
+            ) AS logged_tick
+            FROM journal j, unnest(match_ids, epochs, from_ticks, ticks, checkpoints, j.events, j.carried)
+                AS e (match_id, epoch, from_tick, tick, checkpoint, events, carried)
+            WHERE node = OLD.id AND e.match_id IN (SELECT unnest(chosen)) IS TRUE
+        ), unlogged AS (
+            -- After a failover that lost commits, a match's first entries may have been trimmed.
+            SELECT * FROM entries WHERE tick > logged_tick
+                AND match_id IN (SELECT match_id FROM entries WHERE from_tick = logged_tick) IS TRUE
         ), logged AS (
-            INSERT INTO match_log SELECT match_id, tick, checkpoint, events FROM entries
+            INSERT INTO match_log SELECT match_id, tick, checkpoint, events FROM unlogged
         )
-        SELECT DISTINCT ON (match_id) match_id, tick, carried FROM entries ORDER BY match_id, tick DESC
+        SELECT DISTINCT ON (match_id) match_id, tick, carried FROM unlogged ORDER BY match_id, tick DESC
     LOOP
         UPDATE live_matches SET tick = newest.tick, carried = newest.carried
         WHERE match_id = newest.match_id;
     END LOOP;
-    IF EXISTS (SELECT FROM journal WHERE node = OLD.id) THEN
+    UPDATE live_matches SET owner = '00000000-0000-0000-0000-000000000000', epoch = epoch + 1
+    WHERE match_id = ANY (chosen);
+    IF EXISTS (SELECT FROM live_matches WHERE owner = OLD.id) THEN
         RETURN NULL;
     END IF;
-    UPDATE live_matches SET owner = '00000000-0000-0000-0000-000000000000', epoch = epoch + 1
-    WHERE owner = OLD.id;
+    DELETE FROM journal WHERE node = OLD.id;
     RETURN OLD;
 END $$;
 

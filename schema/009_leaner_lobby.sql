@@ -285,16 +285,19 @@ BEGIN
         seqs;
 END $$;
 
--- A role that could serve before must still, though it may not own the schema.
+-- A role that could serve or back up before must still, whoever runs this.
 DO $$
 DECLARE
-    server text;
+    held record;
 BEGIN
-    FOR server IN
-        SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
-        FROM pg_class, aclexplode(relacl)
-        WHERE oid = 'match_log'::regclass AND privilege_type = 'INSERT'
+    FOR held IN
+        SELECT privilege_type, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS holder
+        FROM pg_class, aclexplode(coalesce(relacl, acldefault('r', relowner)))
+        WHERE oid = 'match_log'::regclass
     LOOP
-        EXECUTE 'GRANT ALL ON journal, journal_heads, journalled, live_log, room_tallies TO ' || server;
+        EXECUTE format(
+            'GRANT %s ON journal, journal_heads, journalled, live_log, room_tallies TO %s',
+            held.privilege_type, held.holder
+        );
     END LOOP;
 END $$;

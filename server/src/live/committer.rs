@@ -133,6 +133,13 @@ impl Live {
     async fn commit_result(self: Arc<Self>, writer: Writer, game: &str, mut ending: Ending) {
         let (Writer { shard, room }, started) = (writer, Instant::now());
         let sealed = loop {
+            if started.elapsed() >= DEADLINE
+                && let Err(error @ StoreError::Unavailable(_)) =
+                    self.seals.set_aside(ending.fence).await
+            {
+                back_off(&error).await;
+                continue;
+            }
             match self.seal(game, &mut ending).await {
                 Ok(sealed) => break sealed,
                 Err(error @ StoreError::Unavailable(_)) => back_off(&error).await,
@@ -142,7 +149,6 @@ impl Live {
                     if ending.last.take().is_some() {
                         ending.result = MatchResult::void(VoidReason::InternalError);
                     } else {
-                        self.seals.set_aside(ending.fence).await.unwrap_or_else(|it| it.report());
                         sleep(DEADLINE).await;
                     }
                 }

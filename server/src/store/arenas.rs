@@ -69,7 +69,7 @@ const LIST: &str = r#"
 /// A round in play is left to a node that has its rules, if there is one.
 const CLAIM: &str = "
     UPDATE rooms r SET owner = $2, rules_hash = $3
-    WHERE id = $1 AND kind = 'arena' AND status = 'playing'
+    WHERE id = $1 AND kind = 'arena' AND status = 'playing' AND EXISTS (SELECT FROM nodes WHERE id = $2)
         AND (coalesce(owner, $2) = $2 OR owner IS DISTINCT FROM (host_of(r)).id)
         AND (rules_hash = $3 OR (live_match(r)).match_id IS NULL
             OR rules_hash = ANY ((host_of(r)).rules_hashes) IS NOT TRUE)
@@ -130,7 +130,7 @@ impl Store {
         Ok(renewed)
     }
 
-    /// Makes `node` the arena's owner. False if it has ended or is a live node's.
+    /// Makes `node` the arena's owner. False if it has ended or is a live node's, or `node` has been buried.
     pub async fn claim_arena(&self, room: Uuid, node: Uuid, rules_hash: &str) -> Result<bool> {
         Ok(self.query_opt(CLAIM, &[&room, &node, &rules_hash]).await?.is_some())
     }

@@ -43,13 +43,13 @@ const APPEND: &str = "
     ), trimmed AS (
         DELETE FROM journal WHERE node = $1 AND number < $4 AND EXISTS (TABLE head)
     ), journalled AS (
-        INSERT INTO journal SELECT $1, $3, $5::uuid[], $6, $7, $8, $9, $10
+        INSERT INTO journal SELECT $1, $3, $5::uuid[], $6, $7, $8, $9, $10, $11
         FROM head WHERE cardinality($5) > 0
     ), advanced AS (
         UPDATE live_matches l
         SET tick = due.tick, absences = due.absences, carried = due.carried, interrupted = false
-        FROM unnest($11::uuid[], $12::integer[], $13::integer[], $14::bytea[], $15::text[],
-                    $16::bytea[], $17::integer[], $18::json[], $19::json[])
+        FROM unnest($12::uuid[], $13::integer[], $14::integer[], $15::bytea[], $16::text[],
+                    $17::bytea[], $18::integer[], $19::json[], $20::json[])
             AS due (match_id, epoch, tick, checkpoint, events, carried, from_tick, absences, seated)
         WHERE l.match_id = due.match_id AND l.epoch = due.epoch AND l.tick = due.from_tick
             AND (EXISTS (TABLE head) OR $2 IS NULL)
@@ -107,11 +107,13 @@ impl Store {
     }
 
     /// Moves a match's entries to its own log. One that is neither appended to nor sealed would keep
-    /// the journal from being trimmed.
+    /// the journal from being trimmed. After an unknown outcome, repeat it before sealing.
     pub async fn set_aside(&self, fence: Fence) -> Result<()> {
-        let Some(rest) = self.journal.lock().unlogged(fence, None) else { return Ok(()) };
-        let commit = Commit { merged: vec![(fence, rest)], ..Commit::default() };
-        self.write(Uuid::nil(), None, &commit).await?;
+        let rest = self.journal.lock().unlogged(fence, None);
+        if let Some(rest) = rest {
+            let commit = Commit { merged: vec![(fence, rest)], ..Commit::default() };
+            self.write(Uuid::nil(), None, &commit).await?;
+        }
         self.journal.lock().forget(fence);
         Ok(())
     }
@@ -125,11 +127,10 @@ impl Store {
         Commit { number, oldest_needed, entries, merged }: &Commit<'_>,
     ) -> Result<(bool, HashSet<Uuid>)> {
         let (entries, rows) = (Columns::of(entries.iter().copied()), Columns::of(merged.iter()));
-        let (from_ticks, absences, seated): (Vec<i32>, Vec<_>, Vec<_>) = (merged.iter())
-            .map(|(_, row)| (cast::<_, i32>(row.from_tick), Json(&row.absences), seated(row)))
-            .collect();
+        let (absences, seated): (Vec<_>, Vec<_>) =
+            merged.iter().map(|(_, row)| (Json(&row.absences), seated(row))).unzip();
         let before: Params = &[&node, &head, number, oldest_needed];
-        let after: Params = &[&from_ticks, &absences, &seated];
+        let after: Params = &[&absences, &seated];
         let params = [before, &entries.params(), &rows.params(), after].concat();
         let row = self.query_one(APPEND, &params).await?;
 
@@ -155,21 +156,23 @@ struct Columns<'a> {
     checkpoints: Vec<&'a [u8]>,
     events: Vec<&'a str>,
     carried: Vec<&'a [u8]>,
+    from_ticks: Vec<i32>,
 }
 
 impl<'a> Columns<'a> {
     fn of(appends: impl Iterator<Item = &'a (Fence, Append)>) -> Self {
-        let (ids, epochs, ticks, checkpoints, events, carried) = appends
-            .map(|(fence, Append { tick, checkpoint, events, carried, .. })| {
-                let tick = cast::<_, i32>(*tick);
-                (fence.match_id, fence.epoch, tick, &checkpoint[..], &events[..], &carried[..])
+        let (ids, epochs, ticks, checkpoints, events, carried, from_ticks) = appends
+            .map(|(fence, Append { from_tick, tick, checkpoint, events, carried, .. })| {
+                let [from, to] = [*from_tick, *tick].map(cast::<_, i32>);
+                (fence.match_id, fence.epoch, to, &checkpoint[..], &events[..], &carried[..], from)
             })
             .collect();
-        Self { ids, epochs, ticks, checkpoints, events, carried }
+        Self { ids, epochs, ticks, checkpoints, events, carried, from_ticks }
     }
 
-    fn params(&self) -> [&(dyn ToSql + Sync); 6] {
-        [&self.ids, &self.epochs, &self.ticks, &self.checkpoints, &self.events, &self.carried]
+    fn params(&self) -> [&(dyn ToSql + Sync); 7] {
+        let Self { ids, epochs, ticks, checkpoints, events, carried, from_ticks } = self;
+        [ids, epochs, ticks, checkpoints, events, carried, from_ticks]
     }
 }
 

@@ -61,8 +61,11 @@ impl Store {
 
     /// Lets the others take this node's matches without waiting for its lease to lapse.
     pub async fn release_lease(&self, node: Uuid) -> Result<()> {
-        let sql = "WITH gone AS (DELETE FROM nodes WHERE id = $1) SELECT wake_node(id) FROM nodes";
-        self.query(sql, &[&node]).await.map(drop)
+        // A node with many matches is buried in parts.
+        let sql = "WITH gone AS (DELETE FROM nodes WHERE id = $1 RETURNING id)
+            SELECT id = $1 AND NOT EXISTS (TABLE gone), wake_node(id) FROM nodes";
+        while self.query(sql, &[&node]).await?.iter().any(|row| row.get(0)) {}
+        Ok(())
     }
 
     /// The node that hosts a room, or that should take it on.

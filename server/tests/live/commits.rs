@@ -115,13 +115,15 @@ async fn a_row_that_postgres_refuses_voids_only_its_own_match() -> Result<()> {
     bystanders.iter().chain([&fight]).for_each(Fight::shadow_box);
     fight.corners[0].play(20).await?;
 
-    // Holding the committer up puts several matches in the group that is refused.
+    // Holding the committer up puts several matches in the group that is refused, and a journal
+    // that has lost its head sends each to its own log.
     let database = server.database().await?;
     let spoil = format!(
         "BEGIN;
         CREATE FUNCTION spoil() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'spoilt'; END $$;
         CREATE TRIGGER spoil BEFORE INSERT ON match_log FOR EACH ROW
-        WHEN (NEW.match_id = '{}') EXECUTE FUNCTION spoil()",
+        WHEN (NEW.match_id = '{}') EXECUTE FUNCTION spoil();
+        UPDATE journal_heads SET number = 0",
         fight.room
     );
     database.batch_execute(&spoil).await?;
@@ -129,9 +131,7 @@ async fn a_row_that_postgres_refuses_voids_only_its_own_match() -> Result<()> {
     let committed = stored_events(&server, &fight.room).await?;
     database.batch_execute("COMMIT").await?;
 
-    // The refusal comes with the match's next row, and what the journal took until then is kept.
-    let inputs = fight.ends_in(&void("internal_error")).await?["inputs"].take();
-    assert!(inputs.as_array().unwrap().starts_with(committed.as_array().unwrap()));
+    assert_eq!(fight.ends_in(&void("internal_error")).await?["inputs"], committed);
     assert!(server.stderr().contains("spoilt"));
     for fight in bystanders {
         fight.check_unharmed().await?;

@@ -57,12 +57,6 @@ async fn a_dead_nodes_journal_is_part_of_its_matches_replays() -> Result<()> {
     let (fight, _) = journalled_fight(&server).await?;
     let committed = stored_events(&server, &fight.room).await?;
     server.restart().await?;
-    // Older entries, of more matches than can be moved at once.
-    let crowd = "
-        INSERT INTO journal SELECT node, -n, array_fill(node, '{2000}'), ones, ones, '{}', '{}', '{}'
-        FROM (SELECT DISTINCT node FROM journal) dead, generate_series(1, 60) n,
-            array_fill(1, '{2000}') ones";
-    assert_eq!(server.database().await?.execute(crowd, &[]).await?, 60);
     assert_eq!(result_of(&fight.guests[0], &fight.room).await?, void("server_restart"));
     assert!(begins_with(&fight.replay().await?["inputs"], &committed));
     assert_eq!(count(&server.database().await?, "journal").await?, 0);
@@ -111,5 +105,34 @@ async fn a_result_that_is_refused_for_long_does_not_keep_the_journal_from_being_
 
     database.batch_execute("ALTER TABLE receipts DROP CONSTRAINT never").await?;
     assert!(begins_with(&fight.ends_in(&void("internal_error")).await?["inputs"], &committed));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_large_node_is_buried_in_parts_of_whole_matches_and_leaves_no_log_with_a_gap()
+-> Result<()> {
+    let server = launch().start().await?;
+    let database = server.database().await?;
+    // Each match has two entries, but for one that has lost its first.
+    let crowd = "
+        ALTER TABLE live_matches DROP CONSTRAINT live_matches_match_id_fkey;
+        INSERT INTO nodes VALUES (gen_random_uuid(), 'infinity');
+        INSERT INTO live_matches (match_id, owner, tick)
+        SELECT gen_random_uuid(), id, 10 FROM nodes, generate_series(1, 5010) WHERE address IS NULL;
+        INSERT INTO journal
+        SELECT owner, n, array_agg(match_id), array_agg(epoch), array_agg(10 * n + 10),
+            array_agg(carried), array_agg('[]'::text), array_agg(carried), array_agg(10 * n)
+        FROM (SELECT *, row_number() OVER () AS place FROM live_matches) l, generate_series(1, 2) n
+        WHERE (place, n) <> (1, 1) GROUP BY owner, n";
+    database.batch_execute(crowd).await?;
+    let bury = "DELETE FROM nodes WHERE address IS NULL";
+    assert_eq!(database.execute(bury, &[]).await?, 0);
+    assert_eq!(count(&database, "orphaned_matches").await?, 5000);
+    assert_eq!(count(&database, "live_matches WHERE epoch = 0 AND tick = 10").await?, 10);
+
+    assert_eq!(database.execute(bury, &[]).await?, 1);
+    assert_eq!(count(&database, "orphaned_matches WHERE epoch = 1 AND tick = 30").await?, 5009);
+    assert_eq!(count(&database, "match_log").await?, 2 * 5009);
+    assert_eq!(count(&database, "journal").await?, 0);
     Ok(())
 }
