@@ -104,7 +104,8 @@ fn check_results(record: &Record<Fight>, shown: &[(Instant, Snapshot)]) -> Resul
 }
 
 /// A socket's snapshots from the first that the record does not bear out. They may only be what a
-/// lost node had not committed. A fight that was resumed has `seated` somebody anew since then.
+/// lost node had not committed. A fight that was resumed has `seated` somebody anew since then;
+/// that is `None` if this socket was shown the result.
 fn check_undone(
     run: &Run,
     record: &Record<Fight>,
@@ -115,9 +116,13 @@ fn check_undone(
     let first = first.state.tick;
     let last = undone.iter().map(|(_, it)| it.state.tick).fold(first, Tick::max);
     let (count, reason) = (last - first + 1, &record.result.reason);
+    let is_past_the_end = first as usize >= record.states.len();
+    // A fight that is resigned between two nodes ends at its last commit.
+    let was_taken_over = seated > Some(*since)
+        || (seated.is_some() && is_past_the_end && reason == MatchResult::RESIGNED);
     // Only a fight that was resumed can have other play in place of what it lost.
-    let is_excused = record.may_undo(run, count, seated > Some(*since))
-        && (run.options.on_restart == Policy::Resume || first as usize >= record.states.len());
+    let is_excused = record.may_undo(run, count, was_taken_over)
+        && (run.options.on_restart == Policy::Resume || is_past_the_end);
     keep!(
         InputsStoredOnce,
         is_excused,
