@@ -16,6 +16,20 @@ async fn run_on(url: &str, args: &[&str]) -> Result<Output> {
         .await??)
 }
 
+/// As an earlier release left it.
+async fn database_at(version: usize) -> Result<Database> {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/schema"))?;
+    let mut files = Vec::from_iter(files.map(|file| file.unwrap().path()));
+    files.sort();
+    let database = Site::empty_database("").await?;
+    for file in &files[..version] {
+        database.client.batch_execute(&std::fs::read_to_string(file)?).await?;
+    }
+    let record = format!("CREATE TABLE schema_migrations AS SELECT {version} AS version");
+    database.client.batch_execute(&record).await?;
+    Ok(database)
+}
+
 #[tokio::test]
 async fn migrations_run_at_once_are_applied_once_and_other_commands_wait_for_them() -> Result<()> {
     let database = Site::empty_database("").await?;
@@ -35,16 +49,7 @@ async fn migrations_run_at_once_are_applied_once_and_other_commands_wait_for_the
 
 #[tokio::test]
 async fn a_migration_that_waits_for_a_table_holds_up_nobody_else() -> Result<()> {
-    let database = Site::empty_database("").await?;
-    let first_release = concat!(
-        "CREATE TABLE schema_migrations (version integer); INSERT INTO schema_migrations VALUES (5);",
-        include_str!("../../../schema/001_guests.sql"),
-        include_str!("../../../schema/002_rooms.sql"),
-        include_str!("../../../schema/003_matches.sql"),
-        include_str!("../../../schema/004_lobby.sql"),
-        include_str!("../../../schema/005_arenas.sql")
-    );
-    database.client.batch_execute(first_release).await?;
+    let database = database_at(5).await?;
     // As a backup does. The next migration adds columns to this table.
     database.client.batch_execute("BEGIN; LOCK nodes IN ACCESS SHARE MODE").await?;
     let meanwhile = async {
@@ -64,21 +69,11 @@ async fn a_migration_that_waits_for_a_table_holds_up_nobody_else() -> Result<()>
 
 #[tokio::test]
 async fn migrating_keeps_live_events_and_what_the_operator_has_built_and_granted() -> Result<()> {
-    let database = Site::empty_database("").await?;
-    let earlier = concat!(
-        "CREATE TABLE schema_migrations (version integer); INSERT INTO schema_migrations VALUES (7);",
-        include_str!("../../../schema/001_guests.sql"),
-        include_str!("../../../schema/002_rooms.sql"),
-        include_str!("../../../schema/003_matches.sql"),
-        include_str!("../../../schema/004_lobby.sql"),
-        include_str!("../../../schema/005_arenas.sql"),
-        include_str!("../../../schema/006_nodes.sql"),
-        include_str!("../../../schema/007_ordered_ids.sql"),
-        r#"INSERT INTO match_log VALUES (gen_random_uuid(), 10, '', '[[3, 1, 2, {"move": 1}]]');
+    let database = database_at(7).await?;
+    let earlier = r#"INSERT INTO match_log VALUES (gen_random_uuid(), 10, '', '[[3, 1, 2, {"move": 1}]]');
         CREATE VIEW moves AS SELECT tick, input->>'move' AS move FROM match_events;
         GRANT SELECT ON match_events TO pg_monitor;
-        GRANT ALL ON ALL TABLES IN SCHEMA public TO pg_signal_backend;"#
-    );
+        GRANT ALL ON ALL TABLES IN SCHEMA public TO pg_signal_backend;"#;
     database.client.batch_execute(earlier).await?;
     printed(run_on(&database.url, &["migrate"]).await?);
     let moved = database.client.query_one("TABLE moves", &[]).await?;

@@ -94,12 +94,8 @@ fn a_frame_that_repeats_all_but_its_seq_is_judged_as_if_it_were_the_first() {
     for seq in seqs.into_iter().chain([r#"2,"seq":3"#, r#"2,"health":100"#]) {
         let [first, repeat] = [false, true].map(|is_repeat| {
             let mut ring = Ring::started();
-            if is_repeat {
-                ring.send_text(0, &frame("1"));
-            } else {
-                ring.send_text(0, &format!(" {}", frame("1")));
-            }
-            ring.send_text(0, &frame(seq));
+            ring.send_text(0, if is_repeat { frame("1") } else { frame("1") + " " });
+            ring.send_text(0, frame(seq));
             (ring.events(), ring.client(0).close.clone().map(|close| close.reason))
         });
         assert_eq!(repeat, first, "{seq}");

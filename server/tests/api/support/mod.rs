@@ -13,7 +13,7 @@ pub use program::{BINARY, Running, failed, printed, ringside};
 pub use raw::exchange;
 pub use ringside_load::{Answer, Api, Bout, Guest, PATIENCE, Server, eventually};
 pub use serde_json::{Value, json};
-pub use site::Site;
+pub use site::{Database, Site};
 
 pub const NO_BODY: Value = Value::Null;
 pub const UNKNOWN_ID: &str = "00000000-0000-4000-8000-000000000000";
