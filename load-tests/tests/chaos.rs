@@ -88,7 +88,9 @@ fn an_input_that_is_dropped_from_the_log_is_caught() {
 
 #[test]
 fn a_woken_node_that_writes_past_its_fence_is_caught() {
-    // It ends a fight that had gone on elsewhere, which costs ticks unless a commit has just been.
-    let findings = ["shown and not stored (internal_error)", "void (internal_error)"];
+    // It ends a fight that had gone on elsewhere, without the other node's journal. Whether HTTP or a
+    // socket is the first to miss those ticks, if there are any, depends on the timing.
+    let findings =
+        ["miss the checkpoint", "shown and not stored (internal_error)", "void (internal_error)"];
     check_caught("freeze --fights 12 --plant skip-the-fence", &findings);
 }
