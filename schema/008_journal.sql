@@ -8,6 +8,16 @@ ALTER TABLE sealed_logs ALTER tick_gaps SET STATISTICS 0, ALTER seats SET STATIS
     ALTER inputs SET STATISTICS 0, ALTER checkpoint_ticks SET STATISTICS 0,
     ALTER checkpoints SET STATISTICS 0;
 
+-- Every player has a match, but only an outer join is left out of a query that needs none of it.
+-- Running servers hold this view while they wait for `match_log`, so it is locked before that.
+CREATE OR REPLACE VIEW visible_matches AS
+SELECT p.guest_id, p.seat, p.started_at, p.match_id, m.room_id, m.round, m.rules_hash, m.initial,
+    r.document
+FROM match_players p
+LEFT JOIN matches m ON m.id = p.match_id
+LEFT JOIN receipts r ON r.match_id = p.match_id
+WHERE has_expired(r.expires_at) IS NOT TRUE AND NOT p.rejoined;
+
 -- Checking the JSON cost as much as storing it. The view lets go of the column meanwhile: dropping
 -- it would lose what an operator has granted on it or built on it.
 CREATE OR REPLACE VIEW match_events (match_id, tick, seat, seq, input) AS

@@ -51,15 +51,6 @@ BEGIN
     END IF;
 END $$;
 
--- Every player has a match, but only an outer join is left out of a query that needs none of it.
-CREATE OR REPLACE VIEW visible_matches AS
-SELECT p.guest_id, p.seat, p.started_at, p.match_id, m.room_id, m.round, m.rules_hash, m.initial,
-    r.document
-FROM match_players p
-LEFT JOIN matches m ON m.id = p.match_id
-LEFT JOIN receipts r ON r.match_id = p.match_id
-WHERE has_expired(r.expires_at) IS NOT TRUE AND NOT p.rejoined;
-
 CREATE TYPE shown_room AS (
     id uuid,
     version bigint,
