@@ -39,7 +39,7 @@ const TABLES: [(&str, &str); 6] = [
     ("matches", "id"),
     ("match_players", "match_id"),
     ("receipts", "match_id"),
-    ("sealed_logs", "match_id"),
+    ("packed_logs", "match_id"),
 ];
 
 const DAY_SECONDS: u64 = 86_400;

@@ -1,7 +1,6 @@
 //! A match's events, for any game, with each distinct input held once.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use ringside_engine::{Event, Seat, Tick};
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
@@ -25,7 +24,7 @@ impl EventLog {
         events: impl IntoIterator<Item = Event<&'a RawValue>>,
     ) -> serde_json::Result<Self> {
         let mut log = Self::default();
-        let mut indexes = HashMap::new();
+        let mut indexes = HashMap::default();
         for Event { tick, seat, seq, input } in events {
             let next_index = u32::try_from(indexes.len()).expect("inputs are fewer than bytes");
             let index = *indexes.entry(input.get()).or_insert(next_index);

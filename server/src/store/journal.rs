@@ -3,8 +3,9 @@
 //! A row costs Postgres far more than its bytes, so most appends share one row of the journal.
 //! Every few seconds a match writes all of its entries again, as one row of `match_log`.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use foldhash::HashMap;
 use ringside_engine::Tick;
 use ringside_room::Append;
 use ringside_room::wire::Absence;
@@ -40,6 +41,7 @@ struct Tail {
     tick: Tick,
     absences: Vec<Absence>,
     checkpoint: Vec<u8>,
+    carried: Vec<u8>,
     /// Of each entry, without the brackets.
     events: Vec<Box<str>>,
     event_bytes: usize,
@@ -100,6 +102,7 @@ impl Journal {
                 tick: row.tick,
                 absences: row.absences.clone(),
                 checkpoint: row.checkpoint.clone(),
+                carried: row.carried.clone(),
                 events: Vec::new(),
                 event_bytes: 0,
             };
@@ -119,7 +122,7 @@ impl Journal {
             events: "[]".to_owned(),
             seated: Vec::new(),
             absences: tail.absences.clone(),
-            carried: Vec::new(),
+            carried: tail.carried.clone(),
         })))
     }
 
@@ -152,6 +155,7 @@ impl Tail {
     fn push(&mut self, append: &Append) {
         self.tick = append.tick;
         self.checkpoint.clone_from(&append.checkpoint);
+        self.carried.clone_from(&append.carried);
         self.event_bytes += append.events.len();
         self.events.push(elements(&append.events).into());
     }

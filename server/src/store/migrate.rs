@@ -8,7 +8,7 @@ use tokio_postgres::error::SqlState;
 use super::{Store, StoreError, cast};
 
 /// A migration's version is its place here, from 1. One that has been released never changes.
-const MIGRATIONS: [&str; 9] = [
+const MIGRATIONS: [&str; 10] = [
     include_str!("../../../schema/001_guests.sql"),
     include_str!("../../../schema/002_rooms.sql"),
     include_str!("../../../schema/003_matches.sql"),
@@ -18,6 +18,7 @@ const MIGRATIONS: [&str; 9] = [
     include_str!("../../../schema/007_ordered_ids.sql"),
     include_str!("../../../schema/008_journal.sql"),
     include_str!("../../../schema/009_leaner_lobby.sql"),
+    include_str!("../../../schema/010_packed_logs.sql"),
 ];
 
 /// The lock makes programs that start together take turns. Running servers' writes queue behind a

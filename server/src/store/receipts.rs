@@ -18,9 +18,9 @@ const RECEIPT: &str = "SELECT document FROM visible_match($1, $2, $3)";
 
 /// The last state shows the result, so the row has a `document` for the standby's sake.
 const STATE: &str = "
-    SELECT v.match_id, v.rules_hash, v.document, tick_gaps, nearest.*
+    SELECT v.rules_hash, v.document, event_count, widths, events, inputs, nearest.*
     FROM visible_match($1, $2, $3) v
-    LEFT JOIN sealed_logs s ON s.match_id = v.match_id
+    LEFT JOIN sealed_log(v.match_id) s ON true
     CROSS JOIN LATERAL (
         SELECT *, (v.document->>'ticks')::integer AS ticks, NULL AS live_events
         FROM unnest(s.checkpoint_ticks, s.checkpoints) AS kept (tick, checkpoint)
@@ -70,14 +70,15 @@ impl StoredReplay {
     /// The statement that reads one from rows of `visible_matches`.
     pub(super) fn select(visible: &str) -> String {
         format!(
-            "SELECT document::text, initial::text, tick_gaps, seats, seq_gaps, input_indexes, inputs
-             FROM {visible} v LEFT JOIN sealed_logs USING (match_id)"
+            "SELECT document::text, initial::text, event_count, widths, events, inputs
+             FROM {visible} v LEFT JOIN sealed_log(v.match_id) ON true"
         )
     }
 
     /// Whether writing it out takes over a millisecond or so, which is too long for an async thread.
     pub fn is_long(&self) -> bool {
-        self.0.raw_size_bytes() > 128 << 10
+        self.0.get::<_, Option<i32>>("event_count") > Some(10_000)
+            || self.0.raw_size_bytes() > 128 << 10
     }
 
     pub fn json(self) -> Result<String> {
@@ -104,15 +105,16 @@ impl Store {
         if tick > cast(ticks) {
             return Err(Refusal::Invalid.because(format!("tick must be from 0 to {ticks}")));
         }
-        let since = cast(row.get::<_, i32>("tick"))..tick;
-        let log = match row.get::<_, Option<Vec<i32>>>("tick_gaps") {
-            Some(tick_gaps) => self.sealed_events(row.get("match_id"), &tick_gaps, since).await?,
-            None => EventLog::from_appends(row.get::<_, Option<&str>>("live_events").into_iter())?,
-        };
-        let checkpoint = Start::Checkpoint(row.get("checkpoint"));
         let rules = self.rules(row.get("rules_hash")).await?;
-        let replay = tokio::task::spawn_blocking(move || rules.replay(checkpoint, &log, tick));
-        Ok(replay.await.expect("the rules' panics are caught")?.state)
+        let replay = move || {
+            let since = cast(row.get::<_, i32>("tick"))..tick;
+            let log = match row.get::<_, Option<i32>>("event_count") {
+                Some(_) => sealed_log::read_ticks(&row, since)?,
+                None => EventLog::from_appends(row.get::<_, Option<_>>("live_events").into_iter())?,
+            };
+            Ok(rules.replay(Start::Checkpoint(row.get("checkpoint")), &log, tick)?.state)
+        };
+        tokio::task::spawn_blocking(replay).await.expect("the rules' panics are caught")
     }
 
     /// Up to `limit` receipts from before `cursor`, newest first, and the cursor for more.

@@ -68,7 +68,7 @@ const READ: &str = "
     ) log
     WHERE match_id = $1 AND epoch = $2 AND id = $1";
 const WRITE: &str = "
-    SELECT * FROM seal_match($1, $2, $3, $4, $5, $6, $7, ($1, $10, $11, $12, $13, $14, $15, $16),
+    SELECT * FROM end_match($1, $2, $3, $4, $5, $6, $7, ($1, $10, $11, $12, $13, $14, $15),
         $8, $9::text::room_status)";
 const STORED: &str = "
     SELECT r.version, c.document
@@ -203,5 +203,5 @@ fn stretches<'a>(live: &'a Row, rest: Option<&'a Append>) -> Vec<Stretch<'a>> {
 fn pack<'a>(stretches: &[Stretch<'a>], spacing: Tick) -> serde_json::Result<(String, Packed<'a>)> {
     let log = EventLog::from_appends(stretches.iter().map(|stretch| stretch.events))?;
     let spans = stretches.chunk_by(|a, b| a.tick / spacing == b.tick / spacing);
-    Ok((log.hash(), Packed::new(log, spans.map(|span| (span[0].tick, span[0].checkpoint)))))
+    Ok((log.hash(), Packed::new(&log, spans.map(|span| (span[0].tick, span[0].checkpoint)))))
 }

@@ -79,7 +79,7 @@ async fn a_state_at_any_tick_equals_re_simulation_live_and_sealed() -> Result<()
         assert_eq!(state, states[tick as usize], "live, at tick {tick}");
     }
 
-    let kept = format!("SELECT checkpoint_ticks[2] FROM sealed_logs WHERE match_id = '{room}'");
+    let kept = format!("SELECT checkpoint_ticks[2] FROM packed_logs WHERE match_id = '{room}'");
     let kept = site.database.client.query_one(&kept, &[]).await?.try_get::<_, i32>(0)? as u64;
     for tick in [0, 1, 101, 300, last - 1, last].into_iter().chain(kept - 3..=kept + 3) {
         let sealed = ok(state_at(reader(tick), &room, tick).await?, 200);
@@ -133,6 +133,35 @@ async fn match_events_has_the_same_rows_live_sealed_and_in_the_replay() -> Resul
     assert_eq!(match_events(&site, &room).await?, live);
     assert_eq!(guests[1].replay(&room).await?["inputs"], json!(live));
     assert_eq!(site.count(&format!("match_log WHERE match_id = '{room}'")).await?, 0);
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_log_reads_the_same_packed_and_in_an_earlier_releases_arrays() -> Result<()> {
+    let site = Site::shared().await?;
+    let mut bout = Bout::start(&site.api).await?;
+    bout.sockets[1].seq = SEQ_MAX - 1000;
+    spar(&mut bout, 30).await?;
+    let guests = bout.guests.clone();
+    let played = unanswered(bout);
+    guests[0].leave(&played).await?;
+
+    for (room, last_tick) in [(played, 30), (void_match(&guests).await?, 0)] {
+        let read = async || {
+            let state = ok(state_at(&guests[0], &room, last_tick).await?, 200);
+            let replay = guests[1].replay(&room).await?;
+            assert_eq!(replay["inputs"], json!(match_events(&site, &room).await?));
+            anyhow::Ok((state, replay))
+        };
+        let packed = read().await?;
+        site.sql(&format!(
+            "INSERT INTO sealed_logs SELECT * FROM sealed_logs WHERE match_id = '{room}';
+             DELETE FROM packed_logs WHERE match_id = '{room}'"
+        ))
+        .await?;
+        assert_eq!(site.count(&format!("array_logs WHERE match_id = '{room}'")).await?, 1);
+        assert_eq!(read().await?, packed);
+    }
     Ok(())
 }
 

@@ -68,21 +68,25 @@ async fn a_migration_that_waits_for_a_table_holds_up_nobody_else() -> Result<()>
 }
 
 #[tokio::test]
-async fn migrating_keeps_live_events_and_what_the_operator_has_built_and_granted() -> Result<()> {
+async fn migrating_keeps_events_and_what_the_operator_has_built_and_granted() -> Result<()> {
     let database = database_at(7).await?;
     let earlier = r#"INSERT INTO match_log VALUES (gen_random_uuid(), 10, '', '[[3, 1, 2, {"move": 1}]]');
+        SET session_replication_role = replica;
+        INSERT INTO sealed_logs
+        VALUES (gen_random_uuid(), '{5}', '{0}', '{1}', '{0}', ARRAY['{"move":-1}'], '{}', '{}');
         CREATE VIEW moves AS SELECT tick, input->>'move' AS move FROM match_events;
         GRANT SELECT ON match_events TO pg_monitor;
         GRANT ALL ON ALL TABLES IN SCHEMA public TO pg_signal_backend;"#;
     database.client.batch_execute(earlier).await?;
     printed(run_on(&database.url, &["migrate"]).await?);
-    let moved = database.client.query_one("TABLE moves", &[]).await?;
-    assert_eq!((moved.get(0), moved.get(1)), (3, "1"));
+    let moves = database.client.query("TABLE moves ORDER BY tick", &[]).await?;
+    let moves = Vec::from_iter(moves.iter().map(|row| (row.get(0), row.get(1))));
+    assert_eq!(moves, [(3, "1"), (5, "-1")]);
     let denied = "SELECT FROM pg_class WHERE relnamespace = 'public'::regnamespace
         AND relkind IN ('r', 'v') AND NOT has_table_privilege('pg_signal_backend', oid, 'INSERT')";
     assert_eq!(database.client.query(denied, &[]).await?.len(), 0);
     database.client.batch_execute("SET ROLE pg_monitor").await?;
-    assert_eq!(database.client.query("TABLE match_events", &[]).await?.len(), 1);
+    assert_eq!(database.client.query("TABLE match_events", &[]).await?.len(), 2);
     Ok(())
 }
 

@@ -44,14 +44,14 @@ async fn sql_cannot_add_a_second_result_or_change_a_match() -> Result<()> {
     let replay = guests[0].replay(&ended).await?;
     let live = unanswered(Bout::between(guests.clone()).await?);
 
-    for (table, room) in [("receipts", &ended), ("sealed_logs", &ended), ("match_log", &live)] {
+    for (table, room) in [("receipts", &ended), ("packed_logs", &ended), ("match_log", &live)] {
         let copy = format!("INSERT INTO {table} SELECT * FROM {table} WHERE match_id = '{room}'");
         check_refused(&site, &copy, SqlState::UNIQUE_VIOLATION).await;
     }
     for sql in [
         format!("UPDATE receipts SET document = '{{}}' WHERE match_id = '{ended}'"),
         format!("UPDATE receipts SET expires_at = 'infinity' WHERE match_id = '{ended}'"),
-        format!("UPDATE sealed_logs SET seats = '{{1}}' WHERE match_id = '{ended}'"),
+        format!("UPDATE packed_logs SET events = '' WHERE match_id = '{ended}'"),
         format!("UPDATE match_players SET name = 'Cy' WHERE match_id = '{ended}'"),
         format!("UPDATE matches SET initial = '{{}}' WHERE id = '{ended}'"),
         format!("UPDATE match_log SET events = '[]' WHERE match_id = '{live}'"),

@@ -26,10 +26,9 @@ async fn unread_long_replays_fill_a_bounded_memory_and_shut_out_no_short_one() -
     let (short, long) = (void_match(&guests).await?, void_match(&guests).await?);
     // A thousand events of 100 KB: two such replays fit in 256 MiB.
     site.sql(&format!(
-        "DELETE FROM sealed_logs WHERE match_id = '{long}';
-         INSERT INTO sealed_logs SELECT '{long}', zeros, zeros, zeros, zeros,
-            ARRAY[to_json(repeat('x', 100000))], '{{}}', '{{}}'
-         FROM array_fill(0, ARRAY[1000]) zeros"
+        "DELETE FROM packed_logs WHERE match_id = '{long}';
+         INSERT INTO packed_logs VALUES ('{long}', 1000, '{{2, 2, 2, 2}}',
+            decode(repeat('00', 1000), 'hex'), to_json(repeat('x', 100000)), '{{}}', '{{}}')"
     ))
     .await?;
 
@@ -53,7 +52,7 @@ async fn reads_that_wait_for_postgres_hold_one_connection_and_the_lobby_goes_on(
     let guests = site.guests(["Ada", "Bo"]).await?;
     let room = void_match(&guests).await?;
     let holder = site.database.another_session().await?;
-    holder.client.batch_execute("BEGIN; LOCK sealed_logs").await?;
+    holder.client.batch_execute("BEGIN; LOCK packed_logs").await?;
 
     let paths = ["replay", "state?tick=0"].map(|end| format!("/rooms/{room}/{end}"));
     let reads = (0..20).map(|number| guests[number % 2].get(&paths[number / 10]));
@@ -63,7 +62,7 @@ async fn reads_that_wait_for_postgres_hold_one_connection_and_the_lobby_goes_on(
         assert_eq!(newcomer.queue().await?["status"], "waiting");
         assert_eq!(
             site.count(
-                "pg_locks WHERE relation = 'sealed_logs'::regclass AND NOT granted
+                "pg_locks WHERE relation = 'packed_logs'::regclass AND NOT granted
             AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
             )
             .await?,

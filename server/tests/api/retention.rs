@@ -28,7 +28,7 @@ async fn with_a_backlog(matches: u32) -> Result<(Site, Pair, Vec<String>)> {
 }
 
 async fn check_whole_matches(site: &Site, matches: i64) -> Result<()> {
-    let tables = ["rooms", "matches", "receipts", "sealed_logs"].map(|table| (table, 1));
+    let tables = ["rooms", "matches", "receipts", "packed_logs"].map(|table| (table, 1));
     for (table, each) in tables.into_iter().chain([("seats", 2), ("match_players", 2)]) {
         assert_eq!(site.count(table).await?, matches * each, "{table}");
     }
@@ -58,7 +58,7 @@ async fn at_expiry_every_reader_stops_showing_a_match_and_retain_leaves_no_trace
     assert!(failed(site.run(&export).await?).contains("expired"));
     assert_eq!(printed(site.run(&feedback).await?), "");
     let tables =
-        ["feedback", "match_players", "matches", "receipts", "rooms", "sealed_logs", "seats"];
+        ["feedback", "match_players", "matches", "packed_logs", "receipts", "rooms", "seats"];
     assert_eq!(site.tables_holding(&room).await?, tables);
 
     assert_eq!(retain(&site, &[]).await?, counts(1, 1, 0));

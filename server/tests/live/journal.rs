@@ -95,13 +95,14 @@ async fn commits_that_the_journal_has_lost_are_written_again() -> Result<()> {
 #[tokio::test]
 async fn a_result_that_is_refused_for_long_does_not_keep_the_journal_from_being_trimmed()
 -> Result<()> {
-    let server = launch().start().await?;
+    let server = launch().args(["--on-restart", "resume"]).start().await?;
     let (mut fight, database) = journalled_fight(&server).await?;
     let committed = stored_events(&server, &fight.room).await?;
     database.batch_execute("ALTER TABLE receipts ADD CONSTRAINT never CHECK (false)").await?;
     let leave = fight.guests[0].post(&format!("/rooms/{}/leave", fight.room), Value::Null).await?;
     assert_eq!(leave.status, 503);
     eventually(async || Ok((count(&database, "journal").await? == 0).then_some(()))).await?;
+    assert_eq!(count(&database, "live_matches WHERE carried <> ''").await?, 1, "it can resume");
 
     database.batch_execute("ALTER TABLE receipts DROP CONSTRAINT never").await?;
     assert!(begins_with(&fight.ends_in(&void("internal_error")).await?["inputs"], &committed));

@@ -62,7 +62,7 @@ async fn the_node_script_notices_what_a_server_has_changed() {
     // The script stops at the first fault, so these go from its last check to its first.
     for (table, change, fault) in [
         ("matches", "initial = '{}'", "initial is not the rules' own"),
-        ("sealed_logs", "seq_gaps[1] = seq_gaps[1] + 1", "inputsHash is not the hash"),
+        ("array_logs", "seq_gaps[1] = seq_gaps[1] + 1", "inputsHash is not the hash"),
         ("receipts", "document = replace(document::text, 'Zoë', 'Eve')::json", "does not match"),
     ] {
         let sql =

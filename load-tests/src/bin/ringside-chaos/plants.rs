@@ -15,12 +15,12 @@ pub enum Plant {
 }
 
 const ANNOUNCE_BEFORE_COMMIT: &str = "
-    ALTER FUNCTION seal_match RENAME TO really_seal_match;
-    CREATE FUNCTION seal_match(
-        uuid, integer, integer, float8, json, timestamptz, json, sealed_logs, uuid, room_status
+    ALTER FUNCTION end_match RENAME TO really_end_match;
+    CREATE FUNCTION end_match(
+        uuid, integer, integer, float8, json, timestamptz, json, packed_logs, uuid, room_status
     ) RETURNS TABLE (version bigint, document json) LANGUAGE plpgsql AS $$
     BEGIN
-        SELECT * INTO version, document FROM really_seal_match($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
+        SELECT * INTO version, document FROM really_end_match($1, $2, $3, $4, $5, $6, $7, $8, $9, $10);
         RAISE 'undone';
     EXCEPTION WHEN raise_exception THEN
         RETURN NEXT;

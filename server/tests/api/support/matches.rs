@@ -36,7 +36,7 @@ pub async fn copy_match(
     let ids: Vec<String> = rows.iter().map(|row| row.get(0)).collect();
     let tables = [("rooms", "id"), ("seats", "room_id"), ("matches", "id")].into_iter();
     let tables =
-        tables.chain(["match_players", "receipts", "sealed_logs"].map(|t| (t, "match_id")));
+        tables.chain(["match_players", "receipts", "packed_logs"].map(|t| (t, "match_id")));
     let inserts = tables.map(|(table, key)| {
         format!(
             "INSERT INTO {table} SELECT copy.*
