@@ -40,6 +40,21 @@ test('the pacer sends ten heartbeats a second, a change at once, and at most 27 
   assert.equal(times.length, count);
 });
 
+test('heartbeats keep their rhythm after a change or a stall, and none follows a change closely', t => {
+  const clock = virtualClock(t);
+  const times = [];
+  const pacer = createInputPacer(() => times.push(clock.ms), () => clock.ms);
+  clock.pass(130);
+  pacer.changed();
+  clock.pass(150);
+  pacer.changed();
+  clock.pass(120);
+  clock.ms += 325;
+  pacer.poll();
+  clock.pass(175);
+  assert.deepEqual(times, [100, 130, 200, 280, 400, 725, 800, 900]);
+});
+
 function fakeSeat(t, options) {
   const seat = { clock: virtualClock(t), sockets: [], links: [] };
   const { send, close } = connectSeat({

@@ -113,8 +113,12 @@ impl<G: Game> LiveRoom for Duel<G> {
         Duration::from_secs(1) / G::TICKS_PER_SECOND
     }
 
+    fn is_next_beat_unseen(&self) -> bool {
+        !self.is_snapshot_due()
+    }
+
     fn upcoming_bytes(&self) -> &[u8] {
-        if self.is_snapshot_due() { self.stencil.text() } else { &[] }
+        self.stencil.text()
     }
 
     fn upcoming_frame_bytes(&self, seat: Seat) -> &[u8] {

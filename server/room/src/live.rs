@@ -15,7 +15,12 @@ use crate::{Close, Roster, Write};
 pub trait LiveRoom: Send {
     /// The time between two calls to `handle_beat`.
     fn beat(&self) -> Duration;
-    /// Memory outside the room's own that its next beat will read, for the driver to prefetch.
+    /// Whether the next beat sends no snapshot. With no frame to take, the driver may then put it off
+    /// until just before the one after, and need not poll between the two.
+    fn is_next_beat_unseen(&self) -> bool {
+        false
+    }
+    /// Memory outside the room's own that its next snapshot will read, for the driver to prefetch.
     fn upcoming_bytes(&self) -> &[u8] {
         &[]
     }

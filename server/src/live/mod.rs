@@ -12,6 +12,7 @@ mod shard;
 mod slot;
 mod socket;
 mod stopping;
+mod timetable;
 mod upkeep;
 mod wire;
 

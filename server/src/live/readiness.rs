@@ -9,11 +9,11 @@ use mio::{Events, Interest, Poll, Token};
 
 /// Rooms that beat together share a lane. Asking about a socket brings it into the cache, which
 /// would be wasted if it were read only at another lane's beat.
-pub const LANES: usize = 2;
+pub const LANES: usize = 4;
 const EVENTS_MAX: usize = 1024;
 
 pub struct Readiness {
-    lanes: [Poll; LANES],
+    lanes: Vec<Poll>,
     events: Events,
     /// By descriptor.
     news: Vec<News>,
@@ -29,7 +29,7 @@ enum News {
 
 impl Readiness {
     pub fn new() -> io::Result<Self> {
-        let lanes = [Poll::new()?, Poll::new()?];
+        let lanes = (0..LANES).map(|_| Poll::new()).collect::<io::Result<_>>()?;
         Ok(Self { lanes, events: Events::with_capacity(EVENTS_MAX), news: Vec::new() })
     }
 
@@ -42,6 +42,11 @@ impl Readiness {
         let watched =
             registry.register(&mut SourceFd(&descriptor), Token(index), Interest::READABLE);
         self.news[index] = if watched.is_ok() { News::Some } else { News::Final };
+    }
+
+    pub fn unwatch(&self, lane: usize, socket: &impl AsRawFd) {
+        // It fails only if watching did.
+        let _ = self.lanes[lane].registry().deregister(&mut SourceFd(&socket.as_raw_fd()));
     }
 
     pub fn ask(&mut self, lane: usize) {

@@ -17,16 +17,12 @@ use super::exit::Exit;
 use super::readiness::{LANES, Readiness};
 use super::slot::Slot;
 use super::socket::Socket;
+use super::timetable::{Timetable, Turn};
 use super::{Live, restarting};
 use crate::metrics::METRICS;
 
-/// Rooms beat on multiples of this, so that one wake-up serves many.
-const PHASE: Duration = Duration::from_millis(25);
-/// Phases in a snapshot period. New rooms take them in turn, which spreads the work evenly.
-const PHASES: u32 = 4;
 /// This many rooms read, then step, then send, so that each stage's code stays in the cache.
 const BATCH_ROOMS: usize = 16;
-const IDLE_WAKE_PERIOD: Duration = Duration::from_millis(500);
 const UNHEALTHY_AFTER: Duration = Duration::from_secs(2);
 /// Between two looks at the clock, so that a flood of sockets cannot hold up a beat.
 const COMMANDS_MAX: usize = 64;
@@ -97,12 +93,9 @@ pub fn spawn(
     let worker = Worker {
         outlets: Outlets { live, index, appends, runtime: Handle::current() },
         slots: IndexMap::new(),
-        dues: Vec::new(),
-        next_due: Instant::now(),
+        timetable: Timetable::new(Instant::now()),
         readiness: Readiness::new()?,
         exit: Exit::default(),
-        origin: Instant::now(),
-        next_phase: 0,
         notice: None,
         is_halted: false,
     };
@@ -113,24 +106,12 @@ pub fn spawn(
 struct Worker {
     outlets: Outlets,
     slots: IndexMap<Uuid, Slot>,
-    /// In the order of `slots`, and apart from them so that looking through them is cheap.
-    dues: Vec<Due>,
-    /// No room is due before this.
-    next_due: Instant,
+    timetable: Timetable,
     readiness: Readiness,
     exit: Exit,
-    /// Phases count from here.
-    origin: Instant,
-    next_phase: u32,
     /// What a node on its way out has last told its rooms, and tells any that still opens.
     notice: Option<fn(&mut Slot, &mut Exit)>,
     is_halted: bool,
-}
-
-struct Due {
-    at: Instant,
-    beat: Duration,
-    lane: usize,
 }
 
 impl Worker {
@@ -138,10 +119,11 @@ impl Worker {
         loop {
             let now = Instant::now();
             *self.outlets.live.shards[self.outlets.index].last_pass.lock() = now;
-            if self.next_due <= now {
+            if self.timetable.next_due <= now {
                 self.beat_due_rooms(now);
             }
-            let wake = self.exit.linger(now).map_or(self.next_due, |next| next.min(self.next_due));
+            let next_due = self.timetable.next_due;
+            let wake = self.exit.linger(now).map_or(next_due, |next| next.min(next_due));
             if let Ok(first) = inbox.recv_timeout(wake.saturating_duration_since(Instant::now())) {
                 for command in std::iter::once(first).chain(inbox.try_iter()).take(COMMANDS_MAX) {
                     self.obey(command);
@@ -151,39 +133,38 @@ impl Worker {
     }
 
     fn beat_due_rooms(&mut self, now: Instant) {
-        let earliest = std::mem::replace(&mut self.next_due, now + IDLE_WAKE_PERIOD);
-        let mut indexes = Vec::new();
-        // Backwards, because a room that ends is replaced by the last.
-        for (index, due) in self.dues.iter_mut().enumerate().rev() {
-            if due.at <= now {
-                indexes.push(index);
-            }
-            // Beats that were missed are skipped, never made up in a burst.
-            while due.at <= now {
-                due.at += due.beat;
-            }
-            self.next_due = self.next_due.min(due.at);
-        }
+        let earliest = self.timetable.next_due;
+        let mut indexes = self.timetable.take_due(now);
+        self.ask_lanes(&indexes);
+        indexes.retain(|&index| self.takes_turn(index, now));
         for start in (0..indexes.len()).step_by(BATCH_ROOMS) {
             let batch = &indexes[start..indexes.len().min(start + BATCH_ROOMS)];
-            for lane in 0..LANES {
-                if batch.iter().any(|&index| self.dues[index].lane == lane) {
-                    self.readiness.ask(lane);
-                }
+            if start > 0 {
+                self.ask_lanes(batch);
             }
             for (place, &index) in (start..).zip(batch) {
                 let ahead = |steps: usize| indexes.get(place + steps).map(|&it| &self.slots[it]);
                 ahead(3).inspect(|slot| slot.prefetch());
                 ahead(2).inspect(|slot| slot.prefetch_room());
                 ahead(1).inspect(|slot| slot.prefetch_buffers(&self.readiness));
-                self.slots[index]
-                    .guard(|slot| slot.receive(now, &mut self.readiness, &mut self.exit));
+                let owed = self.timetable.dues[index].owed.take();
+                self.slots[index].guard(|slot| {
+                    owed.inspect(|&then| slot.beat_idly(then));
+                    slot.receive(now, &mut self.readiness, &mut self.exit);
+                });
             }
             for &index in batch {
                 self.slots[index].guard(|slot| slot.room.handle_beat(now));
             }
             for &index in batch {
-                self.drive(index, now, Slot::transmit);
+                let mut idle = None;
+                let is_left = self.drive(index, now, |slot, exit| {
+                    slot.transmit(exit);
+                    idle = slot.idle_sockets();
+                });
+                if is_left {
+                    self.timetable.dues[index].idle = idle;
+                }
             }
         }
         if !indexes.is_empty() {
@@ -191,15 +172,31 @@ impl Worker {
         }
     }
 
+    fn ask_lanes(&mut self, indexes: &[usize]) {
+        for lane in 0..LANES {
+            if indexes.iter().any(|&index| self.timetable.dues[index].lane == lane) {
+                self.readiness.ask(lane);
+            }
+        }
+    }
+
+    fn takes_turn(&mut self, index: usize, now: Instant) -> bool {
+        let turn = self.timetable.turn(index, now, |socket| self.readiness.has_news(&socket));
+        if let Turn::Moved { from_lane } = turn {
+            for socket in self.slots[index].sockets() {
+                self.readiness.unwatch(from_lane, socket);
+                self.readiness.watch(self.timetable.dues[index].lane, socket);
+            }
+        }
+        turn != Turn::PutOff
+    }
+
     fn obey(&mut self, command: Command) {
         match command {
             Command::Open(slot) => {
-                let (room, at) = (slot.id, self.first_beat());
-                self.next_due = self.next_due.min(at);
-                let due =
-                    Due { at, beat: slot.room.beat(), lane: self.next_phase as usize % LANES };
+                let (room, beat) = (slot.id, slot.room.beat());
                 if self.slots.insert(room, slot).is_none() {
-                    self.dues.push(due);
+                    self.timetable.add(Instant::now(), beat);
                 }
                 if let Some(notice) = self.notice {
                     self.with_room(room, notice);
@@ -207,7 +204,9 @@ impl Worker {
             }
             Command::Attach { room, seat, socket } => match self.slots.get_index_of(&room) {
                 Some(index) if !self.is_halted => {
-                    self.readiness.watch(self.dues[index].lane, &socket);
+                    let due = &mut self.timetable.dues[index];
+                    due.idle = None;
+                    self.readiness.watch(due.lane, &socket);
                     self.drive(index, Instant::now(), |slot, exit| slot.attach(seat, socket, exit));
                 }
                 // The room has just ended or gone elsewhere, and the next hello will learn which.
@@ -251,23 +250,20 @@ impl Worker {
         }
     }
 
-    fn first_beat(&mut self) -> Instant {
-        self.next_phase = (self.next_phase + 1) % PHASES;
-        let cycle = PHASE * PHASES;
-        let now = Instant::now();
-        let into_cycle = (now - self.origin).as_nanos() % cycle.as_nanos();
-        let due = now - Duration::from_nanos(into_cycle as u64) + PHASE * self.next_phase;
-        if due < now { due + cycle } else { due }
-    }
-
     fn with_room(&mut self, room: Uuid, act: impl FnOnce(&mut Slot, &mut Exit)) {
         if let Some(index) = self.slots.get_index_of(&room) {
             self.drive(index, Instant::now(), act);
         }
     }
 
-    /// Acts on a room, stores what it then has to store, and removes it if it is done.
-    fn drive(&mut self, index: usize, now: Instant, act: impl FnOnce(&mut Slot, &mut Exit)) {
+    /// Acts on a room, stores what it then has to store, and removes it if it is done. Returns
+    /// whether it is still there.
+    fn drive(
+        &mut self,
+        index: usize,
+        now: Instant,
+        act: impl FnOnce(&mut Slot, &mut Exit),
+    ) -> bool {
         let slot = &mut self.slots[index];
         let room = slot.id;
         slot.guard(|slot| act(slot, &mut self.exit));
@@ -279,15 +275,17 @@ impl Worker {
         if let Some(write) = slot.vet(write) {
             self.outlets.store(slot, write);
         }
-        if slot.room.is_done() {
+        let is_done = slot.room.is_done();
+        if is_done {
             self.remove(room);
         }
+        !is_done
     }
 
     fn remove(&mut self, room: Uuid) {
         self.outlets.live.hosted.lock().remove(&room);
         if let Some((index, _, mut slot)) = self.slots.swap_remove_full(&room) {
-            self.dues.swap_remove(index);
+            self.timetable.dues.swap_remove(index);
             slot.close_all(&restarting(), &mut self.exit);
         }
     }

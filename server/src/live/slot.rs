@@ -1,5 +1,6 @@
 //! A room with its sockets: carries frames in, and snapshots and closes out.
 
+use std::os::fd::{AsRawFd, RawFd};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
@@ -70,6 +71,24 @@ impl Slot {
             exit.dismiss(older, replaced());
         }
         self.room.handle_connect(seat);
+    }
+
+    pub fn sockets(&self) -> impl Iterator<Item = &Socket> {
+        self.sockets.iter().flatten()
+    }
+
+    /// Those of a duel whose next beat can be put off, unless one of them has news by then.
+    pub fn idle_sockets(&self) -> Option<[RawFd; 2]> {
+        let [Some(first), Some(second)] = &self.sockets[..] else { return None };
+        (self.room.is_next_beat_unseen() && first.is_drained() && second.is_drained())
+            .then(|| [first, second].map(Socket::as_raw_fd))
+    }
+
+    /// Makes a beat that was put off. What has arrived since is for the next.
+    pub fn beat_idly(&mut self, then: Instant) {
+        let beat = self.room.beat();
+        self.sockets.iter_mut().flatten().for_each(|socket| socket.begin_beat(beat, false));
+        self.room.handle_beat(then);
     }
 
     pub fn prefetch(&self) {

@@ -1,5 +1,6 @@
 // Decides when controls are sent: a change at once, a heartbeat otherwise, and never too many.
 
+/** Heartbeats keep their rhythm whatever is sent between them, so that the server can time its snapshots to them. */
 const HEARTBEAT_MS = 100;
 /** At most 5 + 22 frames in any second, which leaves the server's limit of 30 room for jitter. */
 const BURST_FRAMES = 5;
@@ -12,27 +13,32 @@ const FRAMES_PER_SECOND = 22;
 export function createInputPacer(send, now = () => performance.now()) {
   let allowance = BURST_FRAMES;
   let sentAtMs = now();
-  let isChanged = false;
+  let heartbeatAtMs = sentAtMs + HEARTBEAT_MS;
+  let isDue = false;
   let isStopped = false;
   let timer = setTimeout(poll, HEARTBEAT_MS);
 
   function poll() {
     if (isStopped) return;
     clearTimeout(timer);
-    const idleMs = now() - sentAtMs;
-    const allowedInMs = ((1 - allowance) * 1000) / FRAMES_PER_SECOND - idleMs;
-    const waitMs = isChanged ? allowedInMs : HEARTBEAT_MS - idleMs;
-    timer = setTimeout(poll, waitMs > 0 ? Math.ceil(waitMs) : HEARTBEAT_MS);
-    if (waitMs > 0) return;
+    const nowMs = now();
+    const idleMs = nowMs - sentAtMs;
+    if (nowMs >= heartbeatAtMs) {
+      heartbeatAtMs = nowMs + HEARTBEAT_MS - ((nowMs - heartbeatAtMs) % HEARTBEAT_MS);
+      isDue ||= idleMs >= HEARTBEAT_MS / 2;
+    }
+    const heldMs = isDue ? ((1 - allowance) * 1000) / FRAMES_PER_SECOND - idleMs : 0;
+    timer = setTimeout(poll, Math.ceil(heldMs > 0 ? heldMs : heartbeatAtMs - nowMs));
+    if (!isDue || heldMs > 0) return;
     allowance = Math.min(BURST_FRAMES, allowance + (idleMs * FRAMES_PER_SECOND) / 1000) - 1;
-    sentAtMs += idleMs;
-    isChanged = false;
+    sentAtMs = nowMs;
+    isDue = false;
     send();
   }
 
   return {
     changed() {
-      isChanged = true;
+      isDue = true;
       poll();
     },
     /** Sends whatever is due. A hidden tab's timers run once a second, so call this on each snapshot. */
