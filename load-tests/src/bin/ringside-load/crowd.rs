@@ -54,7 +54,7 @@ impl Crowd {
         Ok(Arc::new(Self {
             api: api.clone(),
             plan: plan.clone(),
-            pumps: Pumps::start(plan.traffic().period)?,
+            pumps: Pumps::start(plan.traffic().period, plan.uneven)?,
             lengths: Lengths::survey(plan.brawls),
             lobby: Lobby::default(),
             is_time_up: watch::Sender::new(false),

@@ -47,6 +47,9 @@ pub struct Plan {
     #[arg(long, default_value_t = 30, value_name = "PERCENT")]
     #[arg(value_parser = value_parser!(u8).range(..=100))]
     pub brawls: u8,
+    /// Send frames after gaps of half a period to one and a half, instead of steadily
+    #[arg(long)]
+    pub uneven: bool,
     /// Decides all that the players press
     #[arg(long, default_value_t = 1)]
     pub seed: u64,

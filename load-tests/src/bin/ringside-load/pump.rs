@@ -48,12 +48,13 @@ struct Link {
 }
 
 impl Pumps {
-    pub fn start(period: Duration) -> Result<Self> {
+    pub fn start(period: Duration, is_uneven: bool) -> Result<Self> {
         let start = |_| {
             let (sender, inbox) = channel();
             let tally = Arc::<Mutex<Tally>>::default();
             let pump = Pump {
                 period,
+                uneven: is_uneven.then(|| Rng::with_seed(0)),
                 epoll: Epoll::new(EpollCreateFlags::EPOLL_CLOEXEC)?,
                 links: HashMap::new(),
                 schedule: BinaryHeap::new(),
@@ -103,6 +104,8 @@ impl Pumps {
 
 struct Pump {
     period: Duration,
+    /// Varies the gaps between a link's frames.
+    uneven: Option<Rng>,
     epoll: Epoll,
     links: HashMap<u64, Link>,
     /// When each link next speaks.
@@ -166,7 +169,8 @@ impl Pump {
                 let _ = link.socket.send(frame);
             }
             while due <= now {
-                due += self.period;
+                due +=
+                    self.period.mul_f64(self.uneven.as_mut().map_or(1.0, |dice| 0.5 + dice.f64()));
             }
             self.schedule.push(Reverse((due, id)));
         }

@@ -18,15 +18,15 @@ use crate::disturbance::Disturbance;
 use crate::plan::Plan;
 use crate::run::run;
 
-/// Ringside's long run is in the middle, so that a drift in the machine's speed favours nobody.
+/// The machine's speed drifts, so the peers that set the targets follow Ringside's window at once.
 const ORDER: [Contender; 7] = [
     ColyseusNodePatches,
-    WsPg,
-    ColyseusBunPatches,
-    Ringside,
-    ColyseusBunSnapshots,
-    Floor,
     ColyseusNodeSnapshots,
+    Floor,
+    Ringside,
+    ColyseusBunPatches,
+    WsPg,
+    ColyseusBunSnapshots,
 ];
 /// As long as the longest fight, so that the window opens on the steady state.
 const FULL_RAMP_SECONDS: u64 = 156;
