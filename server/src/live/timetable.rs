@@ -177,7 +177,8 @@ mod tests {
         let (start, mut timetable) = with_a_room(beat);
         let mut made: Vec<Made> = Vec::new();
         for number in 0..200 {
-            let now = timetable.next_due;
+            let now = timetable.dues[0].at;
+            assert!(timetable.next_due <= now);
             assert_eq!(timetable.take_due(now), [0]);
             let at = (now - start).as_micros() as f64 / 1000.0;
             let has_frame = has_frame(made.last().map_or(0.0, |last| last.at), at);
