@@ -7,9 +7,6 @@ use ringside_boxing::{Definitions, Fight};
 use ringside_crossfire::{ArenaHost, View};
 use rust_embed::Embed;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[derive(Embed)]
 #[folder = "web-client/public/boxing"]
 struct BoxingPage;
