@@ -70,18 +70,21 @@ impl Timetable {
     pub fn add(&mut self, now: Instant, beat: Duration) {
         self.next_phase = (self.next_phase + 1) % PHASES;
         let cycle = PHASE * PHASES;
+        let searches = 2 * beat == cycle;
+        // Only a search needs such fine phases, and half as many wake the shard half as often.
+        let phase = if searches { self.next_phase } else { self.next_phase / 2 * 2 };
         let into_cycle = (now - self.origin).as_nanos() % cycle.as_nanos();
-        let at = now - Duration::from_nanos(into_cycle as u64) + PHASE * self.next_phase;
+        let at = now - Duration::from_nanos(into_cycle as u64) + PHASE * phase;
         let at = if at < now { at + cycle } else { at };
         self.next_due = self.next_due.min(at);
         self.dues.push(Due {
             at,
             beat,
-            lane: self.next_phase as usize % LANES,
+            lane: phase as usize % LANES,
             idle: None,
             owed: None,
             search: Search {
-                phases_left: if 2 * beat == cycle { PHASES as u8 } else { 0 },
+                phases_left: if searches { PHASES as u8 } else { 0 },
                 ..Search::default()
             },
         });
