@@ -25,29 +25,31 @@ CREATE TRIGGER immutable BEFORE UPDATE ON packed_logs EXECUTE FUNCTION refuse_up
 -- Its rows stay as they are until they expire: rewriting them could take hours.
 ALTER TABLE sealed_logs RENAME TO array_logs;
 
-CREATE FUNCTION number_at(_bits varbit, _start integer, _width integer) RETURNS bigint
-LANGUAGE sql IMMUTABLE
-RETURN (substring(_bits FROM _start + 1 FOR _width)::bit(64) >> (64 - _width))::bigint;
+-- One of the four numbers, counted from 1, of every event.
+CREATE FUNCTION unpacked(_log packed_logs, _number integer) RETURNS bigint[]
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    bits varbit := ('x' || encode(_log.events, 'hex'))::varbit;
+    width integer := _log.widths[_number];
+    skipped integer := (SELECT sum(w) FROM unnest(_log.widths[:_number]) w) - width;
+    stride integer := (SELECT sum(w) FROM unnest(_log.widths) w);
+BEGIN
+    RETURN ARRAY(
+        SELECT (substring(bits FROM place * stride + skipped + 1 FOR width)::bit(64) >> (64 - width))::bigint
+        FROM generate_series(0, _log.event_count - 1) place
+    );
+END $$;
 
--- Every ended match's log, as arrays.
+-- Every ended match's log, as arrays. With a join in either half, a query that joins the view, as
+-- running servers' do, would unpack every log.
 CREATE VIEW sealed_logs AS
 TABLE array_logs
 UNION ALL
-SELECT match_id, unpacked.*, string_to_array(inputs, E'\n'), checkpoint_ticks, checkpoints
-FROM packed_logs, LATERAL (
-    SELECT coalesce(array_agg(number_at(bits, start, a)::integer), '{}'),
-        coalesce(array_agg(number_at(bits, start + a, b)::smallint), '{}'),
-        coalesce(array_agg(number_at(bits, start + a + b, c)), '{}'),
-        coalesce(array_agg(number_at(bits, start + a + b + c, d)::integer), '{}')
-    FROM (
-        -- The offset has this worked out once, and not for each event.
-        SELECT ('x' || encode(events, 'hex'))::varbit, widths[1], widths[2], widths[3], widths[4]
-        OFFSET 0
-    ) AS log (bits, a, b, c, d),
-    LATERAL (SELECT place * (a + b + c + d) FROM generate_series(0, event_count - 1) place) AS event (start)
-) unpacked;
+SELECT match_id, unpacked(log, 1)::integer[], unpacked(log, 2)::smallint[], unpacked(log, 3),
+    unpacked(log, 4)::integer[], string_to_array(inputs, E'\n'), checkpoint_ticks, checkpoints
+FROM packed_logs log;
 
--- For a dump of an earlier release's rows, and for servers that are still running during the upgrade.
+-- For servers that are still running during the upgrade.
 CREATE RULE as_arrays AS ON INSERT TO sealed_logs DO INSTEAD INSERT INTO array_logs VALUES (NEW.*);
 
 -- A row per committed event, the same before and after its match is sealed.

@@ -100,6 +100,21 @@ async fn retention_reads_each_idle_guest_once_though_the_statistics_know_of_none
     Ok(())
 }
 
+/// Servers from before migration 10 read a log in this way.
+#[tokio::test]
+async fn a_join_to_the_view_of_arrays_looks_up_one_log() -> Result<()> {
+    let site = Site::shared().await?;
+    let client = site.database.another_session().await?.client;
+    let settings = ["seqscan", "bitmapscan", "hashjoin", "mergejoin"];
+    client.batch_execute(&settings.map(|it| format!("SET enable_{it} = off;")).concat()).await?;
+    let join = "EXPLAIN SELECT seats FROM receipts r LEFT JOIN sealed_logs USING (match_id)";
+    let plan =
+        Vec::<String>::from_iter(client.query(join, &[]).await?.iter().map(|row| row.get(0)));
+    let lookups = plan.iter().filter(|line| line.contains("Index Cond: (match_id = r.match_id)"));
+    assert_eq!(lookups.count(), 2, "{plan:#?}");
+    Ok(())
+}
+
 #[tokio::test]
 async fn new_ids_begin_with_the_minute_and_so_share_index_pages() -> Result<()> {
     let site = Site::shared().await?;
