@@ -143,6 +143,7 @@ impl<G: Game> LiveRoom for Duel<G> {
         if self.journal.is_playing() {
             self.presence.excuse(seat);
         }
+        self.journal.doubt_win();
     }
 
     fn handle_frame(&mut self, now: Instant, seat: Seat, frame: Option<&str>) {

@@ -6,7 +6,7 @@ use ringside_engine::Input;
 
 use crate::frames::InputFrame;
 
-/// Outlasts three lost 100 ms heartbeats, yet stops a frozen tab walking on.
+/// Outlasts two lost 100 ms heartbeats, yet stops a frozen tab walking on.
 const HOLD_TIMEOUT: Duration = Duration::from_millis(400);
 
 pub(crate) struct Gate<I> {

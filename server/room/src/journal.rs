@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use ringside_engine::{Event, Game, MatchResult, Seat, Simulation, Tick, VoidReason};
+use ringside_engine::{Event, Game, MatchResult, Outcome, Seat, Simulation, Tick, VoidReason};
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 use uuid::Uuid;
@@ -14,6 +14,8 @@ use crate::wire::Absence;
 
 const APPEND_PERIOD: Duration = Duration::from_millis(500);
 const STALL_MAX: Duration = Duration::from_secs(2);
+/// In the room's beats. A forwarder that freezes is noticed by its silence.
+const CUT_OFF_NOTICED_WITHIN: Duration = Duration::from_secs(1);
 /// Postgres may be away for 30 s. The rest is for an attempt that hangs, and the retry after it.
 const WRITE_WAIT_MAX: Duration = Duration::from_secs(35);
 /// Saves growing the buffer.
@@ -77,7 +79,13 @@ pub(crate) struct Journal<G: Game> {
     from_tick: Tick,
     last_beat: Instant,
     since_append: Duration,
+    since_decision: Duration,
     in_flight_since: Option<Instant>,
+}
+
+/// Whether a result would be unfair to a loser whose inputs had stopped arriving.
+pub fn is_won_by_play(result: &MatchResult) -> bool {
+    result.outcome == Outcome::Win && !result.is_attested()
 }
 
 enum Stage {
@@ -110,6 +118,7 @@ impl<G: Game> Journal<G> {
             from_tick,
             last_beat: now,
             since_append: Duration::ZERO,
+            since_decision: Duration::ZERO,
             in_flight_since: None,
         }
     }
@@ -124,6 +133,9 @@ impl<G: Game> Journal<G> {
             self.decide(MatchResult::void(VoidReason::StorageUnavailable));
         }
         self.since_append += beat;
+        if self.is_settling() {
+            self.since_decision += beat;
+        }
     }
 
     /// Whether a match at `tick` must wait for a commit, lest resuming it undo too much.
@@ -142,6 +154,17 @@ impl<G: Game> Journal<G> {
     pub fn give_up(&mut self, reason: VoidReason) {
         if !self.is_over() {
             self.stage = Stage::Settling { result: MatchResult::void(reason), log_broken: true };
+        }
+    }
+
+    /// Call when a player is lost by a fault of ours, which may have left them defenceless for a
+    /// moment. It voids a win that has just come, unless that is already being stored.
+    pub fn doubt_win(&mut self) {
+        if let Stage::Settling { result, .. } = &self.stage
+            && is_won_by_play(result)
+            && self.since_decision <= CUT_OFF_NOTICED_WITHIN
+        {
+            self.give_up(VoidReason::ServerRestart);
         }
     }
 

@@ -23,7 +23,7 @@ pub use arena::{ArenaOpening, open_arena};
 pub use close::{Close, CloseCode};
 pub use duel::{Opening, open};
 pub use frames::{FRAME_BYTES_MAX, Hello, Object};
-pub use journal::{Append, Beginning, Seated, Write};
+pub use journal::{Append, Beginning, Seated, Write, is_won_by_play};
 pub use live::{LiveRoom, Sealed, Transmit};
 pub use members::{Member, Roster};
 pub use presence::ABSENCE_PER_DROP_MAX;

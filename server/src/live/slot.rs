@@ -4,8 +4,8 @@ use std::os::fd::{AsRawFd, RawFd};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
-use ringside_engine::{MatchResult, Outcome, Seat, VoidReason};
-use ringside_room::{Close, CloseCode, LiveRoom, Transmit, Write};
+use ringside_engine::{MatchResult, Seat, VoidReason};
+use ringside_room::{Close, CloseCode, LiveRoom, Transmit, Write, is_won_by_play};
 use uuid::Uuid;
 
 use super::exit::Exit;
@@ -149,9 +149,7 @@ impl Slot {
     /// one that has just frozen would have left its player defenceless.
     pub fn vet(&mut self, write: Option<Write>) -> Option<Write> {
         match write {
-            Some(Write::Seal { ref result, .. })
-                if result.outcome == Outcome::Win && !result.is_attested() =>
-            {
+            Some(Write::Seal { ref result, .. }) if is_won_by_play(result) => {
                 for socket in self.sockets.iter_mut().flatten() {
                     socket.owes_word = socket.far() == Far::Forwarder;
                 }

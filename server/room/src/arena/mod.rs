@@ -105,6 +105,9 @@ impl<H: Host> LiveRoom for Arena<H> {
         let is_gone = !self.members.links[usize::from(place)].is_open();
         if let Some(player) = self.players[usize::from(place)].as_mut().filter(|_| is_gone) {
             player.awaited = Some(ABSENCE_PER_DROP_MAX);
+            if let Some(round) = &mut self.round {
+                round.journal.doubt_win();
+            }
         }
     }
 

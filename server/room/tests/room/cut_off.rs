@@ -59,3 +59,17 @@ fn before_the_start_it_renews_the_time_to_connect() {
     ring.cut_off(0);
     ring.expect_after(15_000, RESTART);
 }
+
+#[test]
+fn a_knockout_that_is_waiting_for_an_append_is_void_if_it_has_only_just_come() {
+    for (age_ms, result) in [(0, RESTART), (800, RESTART), (1100, MatchResult::win(0, "knockout"))]
+    {
+        let mut ring = Ring::started();
+        ring.is_storage_away = true;
+        ring.knock_out();
+        ring.run(age_ms);
+        ring.cut_off(1);
+        ring.commit();
+        ring.expect_after(BEAT_MS, result);
+    }
+}

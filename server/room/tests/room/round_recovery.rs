@@ -195,3 +195,23 @@ fn a_round_waits_for_a_player_whom_we_cut_off_and_not_for_one_who_drops() {
         assert_eq!((view(&mut hall, 0).phase, stored(&hall).seats), (Phase::Playing, 3));
     }
 }
+
+#[test]
+fn a_win_that_is_still_waiting_for_an_append_is_void_if_we_cut_a_player_off() {
+    let mut undisturbed = under_way();
+    let win = undisturbed.run_to_decision();
+    for (is_cut_off, result) in [(false, win), (true, RESTART)] {
+        let mut hall = under_way();
+        while hall.now_us() < undisturbed.now_us() {
+            hall.is_storage_away = undisturbed.now_us() - hall.now_us() < 600_000;
+            hall.beat();
+        }
+        assert!(matches!(hall.in_flight, Some(Write::Append(_))));
+        hall.disconnect(2);
+        if is_cut_off {
+            hall.room.handle_cut_off(2);
+        }
+        hall.commit();
+        assert_eq!(hall.run_to_decision(), result);
+    }
+}
