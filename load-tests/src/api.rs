@@ -24,6 +24,7 @@ pub struct Api {
     pub(crate) source: Option<IpAddr>,
     /// With its `?`, or empty.
     pub(crate) socket_query: String,
+    pub(crate) receive_buffer_bytes: Option<u32>,
     client: Client<HttpConnector, Full<Bytes>>,
 }
 
@@ -49,6 +50,12 @@ impl Api {
         Self { socket_query: format!("?{query}"), ..self.clone() }
     }
 
+    /// The same server, with the kernel's receive buffer fixed for each socket before it connects.
+    /// Fixed later, the kernel may offer more than it can hold, and then ignore acknowledgements.
+    pub fn with_receive_buffer(&self, bytes: u32) -> Self {
+        Self { receive_buffer_bytes: Some(bytes), ..self.clone() }
+    }
+
     fn with_connector(address: SocketAddr, source: Option<IpAddr>) -> Self {
         let mut connector = HttpConnector::new();
         connector.set_local_address(source);
@@ -57,7 +64,7 @@ impl Api {
             .pool_timer(TokioTimer::new())
             .pool_idle_timeout(CONNECTION_IDLE_MAX)
             .build(connector);
-        Self { address, source, socket_query: String::new(), client }
+        Self { address, source, socket_query: String::new(), receive_buffer_bytes: None, client }
     }
 
     /// The origin that the server allows by default.

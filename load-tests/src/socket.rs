@@ -61,6 +61,9 @@ impl Socket {
         if let Some(source) = api.source {
             socket.bind((source, 0).into())?;
         }
+        if let Some(bytes) = api.receive_buffer_bytes {
+            socket.set_recv_buffer_size(bytes)?;
+        }
         let connection = socket.connect(api.address).await?;
         connection.set_nodelay(true)?;
         let config = WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES);

@@ -4,7 +4,6 @@ use futures_util::future::try_join_all;
 use ringside_load::tungstenite::protocol::frame::Frame;
 use ringside_load::tungstenite::protocol::frame::coding::{Data, OpCode};
 use ringside_load::{Bout, Socket};
-use socket2::SockRef;
 use tokio::io::AsyncWriteExt;
 
 use crate::support::*;
@@ -92,10 +91,10 @@ async fn a_client_that_vanishes_with_no_fin_is_released_and_then_dropped() -> Re
 #[tokio::test]
 async fn a_client_that_stops_reading_keeps_its_seat_and_is_sent_no_backlog() -> Result<()> {
     let (_server, api) = shared_server().await?;
+    // Otherwise the client's own kernel could grow its buffer to hold the whole fight.
+    let api = api.with_receive_buffer(24 * 1024);
     let Bout { room, guests, sockets: [mut left, right] } = Bout::start(&api).await?;
     let mut right = Corner::new(right);
-    // Otherwise the client's own kernel could grow its buffer to hold the whole fight.
-    SockRef::from(left.stream.get_ref()).set_recv_buffer_size(48 * 1024)?;
     while tick(&right.play(4).await?) < 400 {
         left.input(json!({})).await?;
     }
