@@ -162,7 +162,13 @@ test('nothing connects without consent, and a link that cannot be made offers th
 });
 
 test('a public origin preselects the server, unless there is an ICE server, which links then use', async t => {
-  const preselected = async at => (await openArenaPlayer(t, browser, at, '', { permissions: [] })).page.getByRole('radio', { checked: true }).inputValue();
+  const preselected = async at => {
+    const { page } = await openArenaPlayer(t, browser, at, '', { permissions: [] });
+    const mode = await page.getByRole('radio', { checked: true }).inputValue();
+    // Left open, it could be asking for the list of arenas just as the proxy is cut.
+    await page.close();
+    return mode;
+  };
   assert.deepEqual([await preselected(origin), await preselected(publicOrigin)], ['peer', 'server']);
 
   const stun = createSocket('udp4').bind(0, '127.0.0.1');
