@@ -31,6 +31,8 @@ pub struct Timetable {
 pub struct Due {
     at: Instant,
     beat: Duration,
+    /// Missed beats are skipped in pairs where the phase of the seen ones matters.
+    skip: Duration,
     pub lane: usize,
     /// The room's sockets, if its next beat is unseen and they hold nothing that was left unread.
     pub idle: Option<[RawFd; 2]>,
@@ -80,6 +82,7 @@ impl Timetable {
         self.dues.push(Due {
             at,
             beat,
+            skip: if searches { cycle } else { beat },
             lane: phase as usize % LANES,
             idle: None,
             owed: None,
@@ -97,10 +100,11 @@ impl Timetable {
         for (index, due) in self.dues.iter_mut().enumerate().rev() {
             if due.at <= now {
                 indexes.push(index);
+                due.at += due.beat;
             }
             // Beats that were missed are skipped, never made up in a burst.
             while due.at <= now {
-                due.at += due.beat;
+                due.at += due.skip;
             }
             self.next_due = self.next_due.min(due.at);
         }
@@ -237,10 +241,13 @@ mod tests {
     }
 
     #[test]
-    fn missed_beats_are_skipped() {
-        let (_, mut timetable) = with_a_room(BEAT);
-        let first = timetable.next_due;
-        assert_eq!(timetable.take_due(first + BEAT * 10), [0]);
-        assert_eq!(timetable.next_due, first + BEAT * 11);
+    fn missed_beats_are_skipped_and_seen_ones_keep_their_phase() {
+        let slow = BEAT * 4;
+        for (beat, late, next) in [(BEAT, 0, 1), (BEAT, 1, 3), (BEAT, 10, 11), (slow, 1, 2)] {
+            let (_, mut timetable) = with_a_room(beat);
+            let first = timetable.next_due;
+            assert_eq!(timetable.take_due(first + beat * late), [0]);
+            assert_eq!(timetable.next_due, first + beat * next);
+        }
     }
 }
