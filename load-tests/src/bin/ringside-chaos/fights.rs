@@ -49,6 +49,8 @@ impl Bout<'_> {
     async fn play(&self, dropper: Option<usize>, dice: Rng) -> Result<()> {
         let [left, right] = &self.players;
         tokio::select! {
+            // A knockout also fails the script's wait for more ticks, and is no fault.
+            biased;
             () = self.give_up(left) => {}
             () = self.give_up(right) => {}
             outcome = self.poll() => outcome?,
