@@ -45,13 +45,14 @@ impl Cores {
         launch.under(self.server_wrapper())
     }
 
-    /// The words that start a program on the server's cores.
+    /// The words that start a program on the server's cores, and in a session of its own. Linux
+    /// shares a core out by session, so in the generator's it would get half of a Postgres backend's share.
     pub fn server_wrapper(&self) -> Vec<String> {
         if self.server.is_empty() {
             return Vec::new();
         }
         let cores: Vec<_> = self.server.iter().map(usize::to_string).collect();
-        vec!["taskset".into(), "--cpu-list".into(), cores.join(",")]
+        vec!["setsid".into(), "taskset".into(), "--cpu-list".into(), cores.join(",")]
     }
 }
 

@@ -121,10 +121,6 @@ impl<G: Game> LiveRoom for Duel<G> {
         self.stencil.text()
     }
 
-    fn upcoming_frame_bytes(&self, seat: Seat) -> &[u8] {
-        self.corners[usize::from(seat)].parser.text()
-    }
-
     fn handle_connect(&mut self, seat: Seat) {
         self.corners[usize::from(seat)].link.connect();
         if self.journal.is_playing() {

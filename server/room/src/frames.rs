@@ -2,6 +2,8 @@
 
 use std::{fmt, marker::PhantomData};
 
+use arrayvec::ArrayString;
+use memchr::memchr_iter;
 use ringside_engine::Input;
 use serde::de::{DeserializeOwned, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
@@ -11,6 +13,7 @@ use serde_json::{Value, json};
 use crate::{Close, CloseCode};
 
 pub const FRAME_BYTES_MAX: usize = 1024;
+const REPEAT_BYTES_MAX: usize = 124;
 /// The largest integer that JavaScript holds exactly.
 const SEQ_MAX: u64 = (1 << 53) - 1;
 
@@ -42,8 +45,8 @@ struct InputFields<'a, I> {
 /// Parses one seat's input frames. Most repeat the one before but for their `seq`, and those are
 /// only compared with it.
 pub(crate) struct InputParser<I> {
-    /// The last frame without its `seq`.
-    text: String,
+    /// The last frame without its `seq`, if that fits. It is fetched into the cache with its room.
+    text: ArrayString<REPEAT_BYTES_MAX>,
     /// Where the `seq` was, and what the frame held.
     last: Option<(usize, I)>,
 }
@@ -86,7 +89,7 @@ impl Hello {
 
 impl<I: Input> InputParser<I> {
     pub fn new() -> Self {
-        Self { text: String::new(), last: None }
+        Self { text: ArrayString::new(), last: None }
     }
 
     pub fn parse(&mut self, text: &str) -> Result<InputFrame<I>, Close> {
@@ -99,14 +102,16 @@ impl<I: Input> InputParser<I> {
         let bad_seq = || format!("{context}: seq must be an integer from 1 to 2^53 - 1");
         let seq = seq(digits.get()).ok_or_else(|| CloseCode::Malformed.because(bad_seq()))?;
         // serde also takes `{"jab": null}` for `"jab"`. Only a third object can be such a disguise.
-        if text.matches('{').count() > 2 && parse::<Value>(text, context)?["input"] != json!(input)
+        if memchr_iter(b'{', text.as_bytes()).nth(2).is_some()
+            && parse::<Value>(text, context)?["input"] != json!(input)
         {
             return Err(CloseCode::Malformed.because("the input has an object where a string goes"));
         }
         let start = digits.get().as_ptr().addr() - text.as_ptr().addr();
         self.text.clear();
-        self.text.extend([&text[..start], &text[start + digits.get().len()..]]);
-        self.last = Some((start, input));
+        let mut parts = [&text[..start], &text[start + digits.get().len()..]].into_iter();
+        let fits = parts.all(|part| self.text.try_push_str(part).is_ok());
+        self.last = fits.then_some((start, input));
         Ok(InputFrame { seq, input })
     }
 
@@ -114,10 +119,6 @@ impl<I: Input> InputParser<I> {
         let (start, input) = self.last?;
         let (before, after) = self.text.split_at(start);
         Some(InputFrame { seq: seq(text.strip_prefix(before)?.strip_suffix(after)?)?, input })
-    }
-
-    pub fn text(&self) -> &[u8] {
-        self.text.as_bytes()
     }
 }
 

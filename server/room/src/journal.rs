@@ -6,10 +6,11 @@
 use std::time::{Duration, Instant};
 
 use ringside_engine::{Event, Game, MatchResult, Outcome, Seat, Simulation, Tick, VoidReason};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::value::RawValue;
 use uuid::Uuid;
 
+use crate::json::with_json;
 use crate::wire::Absence;
 
 const APPEND_PERIOD: Duration = Duration::from_millis(500);
@@ -244,8 +245,13 @@ impl<G: Game> Journal<G> {
         carry: impl FnOnce() -> Vec<u8>,
     ) -> Append {
         let mut events = Vec::with_capacity(2 + EVENT_BYTES_USUAL * self.events.len());
-        let rows = self.events.iter().map(|e| (e.tick, e.seat, e.seq, e.input));
-        serde_json::Serializer::new(&mut events).collect_seq(rows).expect("inputs serialize");
+        events.push(b'[');
+        for Event { tick, seat, seq, input } in &self.events {
+            with_json(&(tick, seat, seq, input), |json| events.extend_from_slice(json));
+            events.push(b',');
+        }
+        events.pop_if(|last| *last == b',');
+        events.push(b']');
         let append = Append {
             from_tick: self.from_tick,
             tick: simulation.state().tick(),

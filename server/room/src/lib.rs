@@ -8,6 +8,7 @@ mod duel;
 mod frames;
 mod gate;
 mod journal;
+mod json;
 mod link;
 mod live;
 mod members;

@@ -24,10 +24,6 @@ pub trait LiveRoom: Send {
     fn upcoming_bytes(&self) -> &[u8] {
         &[]
     }
-    /// The same, for when the seat has sent a frame.
-    fn upcoming_frame_bytes(&self, _seat: Seat) -> &[u8] {
-        &[]
-    }
     /// The seat has a new socket, which may replace a live one.
     fn handle_connect(&mut self, seat: Seat);
     fn handle_disconnect(&mut self, seat: Seat);

@@ -1,26 +1,30 @@
 //! Formats a duel's snapshots. All but the seat, the state and the ack is kept as finished JSON.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
-use bytes::Bytes;
-use ringside_engine::Seat;
+use bytes::{Bytes, BytesMut};
 use serde::Serialize;
 
+use crate::json::with_json;
 use crate::wire::{Room, Snapshot};
 
 /// The fields that are filled in, in the order of [`Snapshot`], each with its value when blank. No
 /// player's name can pass for one, because a quotation mark inside a string is escaped.
 const HOLES: [(&str, &str); 3] = [("\"seat\":", "null"), ("\"state\":", "null"), ("\"ack\":", "0")];
-/// Room for the numbers to get longer without the buffer having to grow.
-const SLACK_BYTES: usize = 128;
+/// Holds the snapshots of all the rooms that beat before any is sent.
+const SHEET_BYTES: usize = 64 * 1024;
+
+thread_local! {
+    /// Snapshots are cut from this. It stays in the cache, where new memory would not be.
+    static SHEET: RefCell<BytesMut> = RefCell::new(BytesMut::with_capacity(SHEET_BYTES));
+}
 
 pub(crate) struct Stencil {
     text: String,
     /// The parts of `text` around the holes.
     parts: [Range<u32>; 4],
     signals: Signals,
-    /// The length of the last pair of snapshots.
-    last_bytes: usize,
     /// Boxed, because it is read only when something in it changes.
     room: Box<Room>,
 }
@@ -41,7 +45,6 @@ impl Stencil {
             text: String::new(),
             parts: Default::default(),
             signals: Signals::default(),
-            last_bytes: 0,
             room: Box::new(Room { seat: None, state: None, ..room }),
         }
     }
@@ -55,7 +58,7 @@ impl Stencil {
         &mut self.room
     }
 
-    /// Each seat's snapshot. They share a buffer, and the state is serialized once.
+    /// Each seat's snapshot. The state is serialized once.
     pub fn print(
         &mut self,
         signals: Signals,
@@ -68,27 +71,19 @@ impl Stencil {
         let text = self.text.as_bytes();
         let [head, before_state, before_ack, tail] =
             self.parts.each_ref().map(|part| &text[part.start as usize..part.end as usize]);
-        let mut json = Vec::with_capacity(self.last_bytes + SLACK_BYTES);
-        let (mut shared, mut last_start) = (None::<Range<usize>>, 0);
-        for (seat, ack) in (0..Seat::MAX).zip(acks) {
-            last_start = json.len();
-            json.extend_from_slice(head);
-            write(&mut json, &seat);
-            if let Some(shared) = shared.clone() {
-                json.extend_from_within(shared);
-            } else {
-                let start = json.len();
-                json.extend_from_slice(before_state);
-                write(&mut json, state);
-                json.extend_from_slice(before_ack);
-                shared = Some(start..json.len());
-            }
-            write(&mut json, &ack);
-            json.extend_from_slice(tail);
-        }
-        self.last_bytes = json.len();
-        let mut second = Bytes::from(json);
-        [second.split_to(last_start), second]
+        let print = |sheet: &mut BytesMut, state: &[u8]| {
+            // It starts afresh once all that was cut from it has been sent.
+            let _ = sheet.try_reclaim(SHEET_BYTES);
+            [(b"0", acks[0]), (b"1", acks[1])].map(|(seat, ack)| {
+                let mut digits = itoa::Buffer::new();
+                let ack = digits.format(ack).as_bytes();
+                for part in [head, seat, before_state, state, before_ack, ack, tail] {
+                    sheet.extend_from_slice(part);
+                }
+                sheet.split().freeze()
+            })
+        };
+        with_json(state, |state| SHEET.with_borrow_mut(|sheet| print(sheet, state)))
     }
 
     fn cut(&mut self, signals: Signals) {
@@ -115,8 +110,4 @@ impl Stencil {
         }
         self.parts[HOLES.len()] = start as u32..self.text.len() as u32;
     }
-}
-
-fn write(json: &mut Vec<u8>, value: &impl Serialize) {
-    serde_json::to_writer(json, value).expect("a game's state serializes");
 }

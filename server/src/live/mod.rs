@@ -4,6 +4,7 @@ mod committer;
 mod directory;
 mod exit;
 mod forward;
+mod framing;
 mod hello;
 mod peers;
 mod prefetch;

@@ -22,7 +22,7 @@ use super::{Live, restarting};
 use crate::metrics::METRICS;
 
 /// This many rooms read, then step, then send, so that each stage's code stays in the cache.
-const BATCH_ROOMS: usize = 16;
+const BATCH_ROOMS: usize = 24;
 const UNHEALTHY_AFTER: Duration = Duration::from_secs(2);
 /// Between two looks at the clock, so that a flood of sockets cannot hold up a beat.
 const COMMANDS_MAX: usize = 64;
@@ -92,7 +92,7 @@ pub fn spawn(
 ) -> std::io::Result<()> {
     let worker = Worker {
         outlets: Outlets { live, index, appends, runtime: Handle::current() },
-        slots: IndexMap::new(),
+        slots: IndexMap::default(),
         timetable: Timetable::new(Instant::now()),
         readiness: Readiness::new()?,
         exit: Exit::default(),
@@ -105,7 +105,7 @@ pub fn spawn(
 
 struct Worker {
     outlets: Outlets,
-    slots: IndexMap<Uuid, Slot>,
+    slots: IndexMap<Uuid, Slot, foldhash::fast::RandomState>,
     timetable: Timetable,
     readiness: Readiness,
     exit: Exit,
@@ -146,8 +146,8 @@ impl Worker {
                 let ahead = |steps: usize| indexes.get(place + steps).map(|&it| &self.slots[it]);
                 ahead(3).inspect(|slot| slot.prefetch());
                 ahead(2).inspect(|slot| slot.prefetch_room());
-                ahead(1).inspect(|slot| slot.prefetch_buffers(&self.readiness));
-                let owed = self.timetable.dues[index].owed.take();
+                ahead(1).inspect(|slot| slot.prefetch_text());
+                let owed = self.timetable.take_owed(index);
                 self.slots[index].guard(|slot| {
                     owed.inspect(|&then| slot.beat_idly(then));
                     slot.receive(now, &mut self.readiness, &mut self.exit);
@@ -157,14 +157,10 @@ impl Worker {
                 self.slots[index].guard(|slot| slot.room.handle_beat(now));
             }
             for &index in batch {
-                let mut idle = None;
-                let is_left = self.drive(index, now, |slot, exit| {
-                    slot.transmit(exit);
-                    idle = slot.idle_sockets();
-                });
-                if is_left {
-                    self.timetable.dues[index].idle = idle;
-                }
+                let slot = &mut self.slots[index];
+                slot.guard(|slot| slot.transmit(&mut self.exit));
+                self.timetable.set_idle(index, slot.idle_sockets());
+                self.settle(index, now);
             }
         }
         if !indexes.is_empty() {
@@ -174,7 +170,7 @@ impl Worker {
 
     fn ask_lanes(&mut self, indexes: &[usize]) {
         for lane in 0..LANES {
-            if indexes.iter().any(|&index| self.timetable.dues[index].lane == lane) {
+            if indexes.iter().any(|&index| self.timetable.lane(index) == lane) {
                 self.readiness.ask(lane);
             }
         }
@@ -185,7 +181,7 @@ impl Worker {
         if let Turn::Moved { from_lane } = turn {
             for socket in self.slots[index].sockets() {
                 self.readiness.unwatch(from_lane, socket);
-                self.readiness.watch(self.timetable.dues[index].lane, socket);
+                self.readiness.watch(self.timetable.lane(index), socket);
             }
         }
         turn != Turn::PutOff
@@ -204,10 +200,9 @@ impl Worker {
             }
             Command::Attach { room, seat, socket } => match self.slots.get_index_of(&room) {
                 Some(index) if !self.is_halted => {
-                    let due = &mut self.timetable.dues[index];
-                    due.idle = None;
-                    self.readiness.watch(due.lane, &socket);
-                    self.drive(index, Instant::now(), |slot, exit| slot.attach(seat, socket, exit));
+                    self.timetable.set_idle(index, None);
+                    self.readiness.watch(self.timetable.lane(index), &socket);
+                    self.drive(index, |slot, exit| slot.attach(seat, socket, exit));
                 }
                 // The room has just ended or gone elsewhere, and the next hello will learn which.
                 _ => self.exit.dismiss(socket, Some(restarting())),
@@ -246,27 +241,24 @@ impl Worker {
     fn give_notice(&mut self, notice: fn(&mut Slot, &mut Exit)) {
         self.notice = Some(notice);
         for index in (0..self.slots.len()).rev() {
-            self.drive(index, Instant::now(), notice);
+            self.drive(index, notice);
         }
     }
 
     fn with_room(&mut self, room: Uuid, act: impl FnOnce(&mut Slot, &mut Exit)) {
         if let Some(index) = self.slots.get_index_of(&room) {
-            self.drive(index, Instant::now(), act);
+            self.drive(index, act);
         }
     }
 
-    /// Acts on a room, stores what it then has to store, and removes it if it is done. Returns
-    /// whether it is still there.
-    fn drive(
-        &mut self,
-        index: usize,
-        now: Instant,
-        act: impl FnOnce(&mut Slot, &mut Exit),
-    ) -> bool {
+    fn drive(&mut self, index: usize, act: impl FnOnce(&mut Slot, &mut Exit)) {
+        self.slots[index].guard(|slot| act(slot, &mut self.exit));
+        self.settle(index, Instant::now());
+    }
+
+    /// Stores what a room has to store, and removes it if it is done.
+    fn settle(&mut self, index: usize, now: Instant) {
         let slot = &mut self.slots[index];
-        let room = slot.id;
-        slot.guard(|slot| act(slot, &mut self.exit));
         let write = loop {
             if let Some(write) = slot.guard(|slot| slot.room.poll_write(now)) {
                 break write;
@@ -275,17 +267,16 @@ impl Worker {
         if let Some(write) = slot.vet(write) {
             self.outlets.store(slot, write);
         }
-        let is_done = slot.room.is_done();
-        if is_done {
+        if slot.room.is_done() {
+            let room = slot.id;
             self.remove(room);
         }
-        !is_done
     }
 
     fn remove(&mut self, room: Uuid) {
         self.outlets.live.hosted.lock().remove(&room);
         if let Some((index, _, mut slot)) = self.slots.swap_remove_full(&room) {
-            self.timetable.dues.swap_remove(index);
+            self.timetable.swap_remove(index);
             slot.close_all(&restarting(), &mut self.exit);
         }
     }

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use ringside_engine::{MatchResult, Seat, VoidReason};
 use ringside_room::{Close, CloseCode, LiveRoom, Transmit, Write, is_won_by_play};
+use smallvec::SmallVec;
 use uuid::Uuid;
 
 use super::exit::Exit;
@@ -23,8 +24,8 @@ pub struct Slot {
     /// That of its match, or of an arena's latest round.
     pub fence: Option<Fence>,
     pub game: &'static Registration,
-    /// By seat.
-    sockets: Vec<Option<Socket>>,
+    /// By seat. A duel's lie here, which spares each beat a trip to another page of memory.
+    sockets: SmallVec<[Option<Socket>; 2]>,
     /// The sealing of a win, while it waits for word from the forwarders.
     unconfirmed: Option<Box<Write>>,
     _counted: Counted,
@@ -77,6 +78,10 @@ impl Slot {
         self.sockets.iter().flatten()
     }
 
+    fn sockets_mut(&mut self) -> impl Iterator<Item = &mut Socket> {
+        self.sockets.iter_mut().flatten()
+    }
+
     /// Those of a duel whose next beat can be put off, unless one of them has news by then.
     pub fn idle_sockets(&self) -> Option<[RawFd; 2]> {
         let [Some(first), Some(second)] = &self.sockets[..] else { return None };
@@ -87,7 +92,7 @@ impl Slot {
     /// Makes a beat that was put off. What has arrived since is for the next.
     pub fn beat_idly(&mut self, then: Instant) {
         let beat = self.room.beat();
-        self.sockets.iter_mut().flatten().for_each(|socket| socket.begin_beat(beat, false));
+        self.sockets_mut().for_each(|socket| socket.begin_beat(beat, false));
         self.room.handle_beat(then);
     }
 
@@ -98,18 +103,14 @@ impl Slot {
     /// Each of these is found through what the one before fetches, so it comes a step later.
     pub fn prefetch_room(&self) {
         prefetch(std::ptr::from_ref(&*self.room).cast(), size_of_val(&*self.room));
-        prefetch(self.sockets.as_ptr().cast(), size_of_val(&*self.sockets));
+        if self.sockets.spilled() {
+            prefetch(self.sockets.as_ptr().cast(), size_of_val(&*self.sockets));
+        }
     }
 
-    pub fn prefetch_buffers(&self, readiness: &Readiness) {
-        let fetch = |bytes: &[u8]| prefetch(bytes.as_ptr(), bytes.len());
-        for (seat, place) in (0..).zip(&self.sockets) {
-            if let Some(socket) = place.as_ref().filter(|&socket| readiness.has_news(socket)) {
-                socket.prefetch();
-                fetch(self.room.upcoming_frame_bytes(seat));
-            }
-        }
-        fetch(self.room.upcoming_bytes());
+    pub fn prefetch_text(&self) {
+        let text = self.room.upcoming_bytes();
+        prefetch(text.as_ptr(), text.len());
     }
 
     /// Sockets are read here, just before the tick that could use their frames, and at no other
@@ -150,7 +151,7 @@ impl Slot {
     pub fn vet(&mut self, write: Option<Write>) -> Option<Write> {
         match write {
             Some(Write::Seal { ref result, .. }) if is_won_by_play(result) => {
-                for socket in self.sockets.iter_mut().flatten() {
+                for socket in self.sockets_mut() {
                     socket.owes_word = socket.far() == Far::Forwarder;
                 }
                 self.unconfirmed = write.map(Box::new);
@@ -158,9 +159,8 @@ impl Slot {
             Some(write) => return Some(write),
             None => {}
         }
-        let is_confirmed =
-            |_: &mut _| self.sockets.iter().flatten().all(|socket| !socket.owes_word);
-        self.unconfirmed.take_if(is_confirmed).map(|write| *write)
+        let is_confirmed = self.unconfirmed.is_some() && self.sockets().all(|it| !it.owes_word);
+        self.unconfirmed.take_if(|_| is_confirmed).map(|write| *write)
     }
 
     pub fn transmit(&mut self, exit: &mut Exit) {

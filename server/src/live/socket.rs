@@ -7,34 +7,29 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
-use ringside_room::{Close, CloseCode, FRAME_BYTES_MAX, Transmit};
+use ringside_room::{Close, CloseCode, Transmit};
 use socket2::SockRef;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
 use tungstenite::error::ProtocolError;
-use tungstenite::protocol::frame::Frame;
-use tungstenite::protocol::frame::coding::{self, Data, OpCode};
-use tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
-use tungstenite::{Bytes, Error, Message, Utf8Bytes, WebSocket};
+use tungstenite::protocol::frame::coding;
+use tungstenite::protocol::{CloseFrame, Role};
+use tungstenite::{Bytes, Error, Message, Utf8Bytes};
 
-use super::wire::{BACKLOG_BYTES_MAX, Wire};
+use super::framing::Framing;
+use super::wire::Wire;
 use crate::metrics::{Counted, METRICS};
 
 /// A forwarding node sends something this often.
 pub const PULSE_PERIOD: Duration = Duration::from_millis(250);
 /// Until then play goes on without the seat, so this is far shorter than a client's silence may be.
 const PULSE_WAIT_MAX: Duration = Duration::from_millis(750);
-const MESSAGE_BYTES_MAX: usize = 2 * FRAME_BYTES_MAX;
-/// tungstenite zeroes this much before each read.
-const READ_BUFFER_BYTES: usize = 256;
 /// Left to grow, the kernel's buffer would queue minutes of snapshots for a client that stalls.
 const SEND_BUFFER_BYTES: usize = 8 * 1024;
-/// Holds a usual snapshot.
-const SCRATCH_BYTES: usize = 2048;
 const TURN_MESSAGES_MAX: u32 = 64;
 
 pub struct Socket {
-    websocket: WebSocket<Wire>,
+    framing: Framing,
     messages_left: u32,
     is_drained: bool,
     far: Far,
@@ -82,24 +77,9 @@ impl Socket {
         #[cfg(target_os = "linux")]
         SockRef::from(&stream).set_tcp_user_timeout(None)?;
 
-        let (role, read_bytes, message_bytes_max) = match far {
-            Far::Client | Far::Forwarder => (Role::Server, READ_BUFFER_BYTES, MESSAGE_BYTES_MAX),
-            Far::Owner => (Role::Client, MESSAGE_BYTES_MAX, BACKLOG_BYTES_MAX),
-        };
-        let config = WebSocketConfig::default()
-            .read_buffer_size(read_bytes)
-            .write_buffer_size(0)
-            .max_write_buffer_size(BACKLOG_BYTES_MAX)
-            .max_frame_size(Some(message_bytes_max))
-            .max_message_size(Some(message_bytes_max));
-        let wire = Wire::new(stream);
+        let role = if far == Far::Owner { Role::Client } else { Role::Server };
         Ok(Self {
-            websocket: WebSocket::from_partially_read(
-                wire,
-                parts.read_buf.to_vec(),
-                role,
-                Some(config),
-            ),
+            framing: Framing::new(Wire::new(stream), role, &parts.read_buf),
             messages_left: 0,
             is_drained: false,
             far,
@@ -130,13 +110,9 @@ impl Socket {
         }
     }
 
-    pub fn prefetch(&self) {
-        self.websocket.get_ref().prefetch(READ_BUFFER_BYTES);
-    }
-
     /// Allows another turn of [`Self::receive`] or [`Self::read`].
     pub fn begin_turn(&mut self) {
-        self.websocket.get_mut().begin_turn();
+        self.framing.wire.begin_turn();
         (self.messages_left, self.is_drained) = (TURN_MESSAGES_MAX, false);
     }
 
@@ -156,13 +132,11 @@ impl Socket {
     /// `None` when there is nothing more in this turn.
     pub fn read(&mut self) -> Option<tungstenite::Result<Message>> {
         self.messages_left = self.messages_left.checked_sub(1)?;
-        match self.websocket.read() {
-            Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
-                (self.messages_left, self.is_drained) = (0, self.websocket.get_ref().is_drained());
-                None
-            }
-            outcome => Some(outcome),
+        let outcome = self.framing.read();
+        if outcome.is_none() {
+            (self.messages_left, self.is_drained) = (0, self.framing.wire.is_drained());
         }
+        outcome
     }
 
     /// What a client has sent; `None` when there is nothing more in this turn.
@@ -209,22 +183,12 @@ impl Socket {
 
     /// Tries to clear the backlog, and tells whether some is left.
     pub fn is_congested(&mut self) -> bool {
-        self.websocket.get_mut().flush().is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+        self.framing.wire.flush().is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
     }
 
     pub fn send(&mut self, transmit: Transmit) {
         match transmit {
-            Transmit::Snapshot(json) => {
-                let frame = Frame::message(json, OpCode::Data(Data::Text), true);
-                // The stack is in the cache, where a buffer of this socket's own would not be.
-                match [0; SCRATCH_BYTES].get_mut(..frame.len()) {
-                    Some(scratch) => {
-                        frame.format(&mut &mut *scratch).expect("the frame fits");
-                        let _ = self.websocket.get_mut().write(scratch);
-                    }
-                    None => self.write(Message::Frame(frame)),
-                }
-            }
+            Transmit::Snapshot(json) => self.framing.write_snapshot(json),
             Transmit::Ping => self.write(Message::Ping(Bytes::new())),
             Transmit::Close(close) => self.close(close),
         }
@@ -243,15 +207,15 @@ impl Socket {
 
     /// A broken connection is not reported here: the next read finds it.
     pub fn write(&mut self, message: Message) {
-        let _ = self.websocket.write(message);
+        self.framing.write(message);
     }
 
     /// One step of closing gently; true once the client has gone. Dropping a socket with input
     /// unread would reset the connection, and could destroy the close frame on its way.
     pub fn linger(&mut self) -> bool {
-        match self.websocket.flush() {
+        match self.framing.flush() {
             Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => false,
-            _ => self.websocket.get_mut().shut_down(),
+            _ => self.framing.wire.shut_down(),
         }
     }
 }
@@ -267,6 +231,6 @@ pub async fn readable(socket: &AsyncFd<Socket>) {
 
 impl AsRawFd for Socket {
     fn as_raw_fd(&self) -> RawFd {
-        self.websocket.get_ref().stream.as_raw_fd()
+        self.framing.wire.stream.as_raw_fd()
     }
 }

@@ -20,7 +20,7 @@ const TRIAL_BEATS: u8 = 4;
 
 pub struct Timetable {
     /// In the order of the rooms, and apart from them so that looking through them is cheap.
-    pub dues: Vec<Due>,
+    dues: Vec<Due>,
     /// No room is due before this.
     pub next_due: Instant,
     /// Phases count from here.
@@ -28,16 +28,14 @@ pub struct Timetable {
     next_phase: u32,
 }
 
-pub struct Due {
+struct Due {
     at: Instant,
     beat: Duration,
     /// Missed beats are skipped in pairs where the phase of the seen ones matters.
     skip: Duration,
-    pub lane: usize,
-    /// The room's sockets, if its next beat is unseen and they hold nothing that was left unread.
-    pub idle: Option<[RawFd; 2]>,
-    /// When the beat that was put off was due.
-    pub owed: Option<Instant>,
+    lane: usize,
+    idle: Option<[RawFd; 2]>,
+    owed: Option<Instant>,
     search: Search,
 }
 
@@ -91,6 +89,24 @@ impl Timetable {
                 ..Search::default()
             },
         });
+    }
+
+    pub fn swap_remove(&mut self, index: usize) {
+        self.dues.swap_remove(index);
+    }
+
+    pub fn lane(&self, index: usize) -> usize {
+        self.dues[index].lane
+    }
+
+    /// Takes a room's sockets if its next beat is unseen and they hold nothing that was left unread.
+    pub fn set_idle(&mut self, index: usize, sockets: Option<[RawFd; 2]>) {
+        self.dues[index].idle = sockets;
+    }
+
+    /// When the beat that was put off was due, if one was.
+    pub fn take_owed(&mut self, index: usize) -> Option<Instant> {
+        self.dues[index].owed.take()
     }
 
     /// The rooms that are due, last first, because one that ends is replaced by the last.

@@ -7,8 +7,6 @@ use std::net::{Shutdown, TcpStream};
 use rustix::io::Errno;
 use rustix::net::{self, RecvFlags, SendFlags, recv};
 
-use super::prefetch::prefetch;
-
 /// Holds the one frame that is waiting for the kernel, and bounds the pongs owed to such a client.
 pub const BACKLOG_BYTES_MAX: usize = 32 * 1024;
 /// What is not read in a turn waits in the kernel, so a flood slows only its sender.
@@ -18,15 +16,14 @@ pub struct Wire {
     pub stream: TcpStream,
     bytes_left: usize,
     is_drained: bool,
-    /// Where the reader's buffer last was.
-    buffer_address: usize,
+    bytes_read: u64,
     /// What the kernel had no room for.
     backlog: Vec<u8>,
 }
 
 impl Wire {
     pub fn new(stream: TcpStream) -> Self {
-        Self { stream, bytes_left: 0, is_drained: false, buffer_address: 0, backlog: Vec::new() }
+        Self { stream, bytes_left: 0, is_drained: false, bytes_read: 0, backlog: Vec::new() }
     }
 
     pub fn begin_turn(&mut self) {
@@ -37,8 +34,9 @@ impl Wire {
         self.is_drained
     }
 
-    pub fn prefetch(&self, buffer_bytes: usize) {
-        prefetch(std::ptr::without_provenance(self.buffer_address), buffer_bytes);
+    /// Over its whole life.
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read
     }
 
     /// Ends the sending half and discards some input. True once the other side has gone.
@@ -58,7 +56,6 @@ impl Wire {
 
 impl Read for Wire {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.buffer_address = buffer.as_ptr().addr();
         if self.is_drained || self.bytes_left == 0 {
             return Err(ErrorKind::WouldBlock.into());
         }
@@ -66,6 +63,7 @@ impl Read for Wire {
         // A short read has emptied the kernel's buffer, so asking again would waste a system call.
         self.is_drained = !matches!(read, Ok(length) if length == buffer.len());
         self.bytes_left = self.bytes_left.saturating_sub(buffer.len());
+        self.bytes_read += read.unwrap_or(0) as u64;
         Ok(read?)
     }
 }

@@ -15,8 +15,10 @@ use super::Fence;
 
 /// Ten seconds of play. It bounds the journal, and so the work of burying a node.
 const ENTRIES_MAX: usize = 20;
-/// From here on, writing the bytes twice would cost more than a row.
-const EVENT_BYTES_MAX: usize = 4096;
+/// For a longer one, writing its bytes twice would cost more than a row.
+const ENTRY_BYTES_MAX: usize = 2048;
+/// Bounds the memory that a match's entries take.
+const EVENT_BYTES_MAX: usize = 8192;
 
 #[derive(Default)]
 pub struct Journal {
@@ -146,6 +148,7 @@ impl Tail {
     /// An entry holds only play. What else has changed belongs in the match's own rows.
     fn takes(&self, append: &Append) -> bool {
         self.events.len() < ENTRIES_MAX
+            && append.events.len() < ENTRY_BYTES_MAX
             && self.event_bytes + append.events.len() < EVENT_BYTES_MAX
             && (append.from_tick == self.tick && append.tick > self.tick && self.tick > 0)
             && append.seated.is_empty()

@@ -65,6 +65,9 @@ const SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SE
 /// The default method costs more than all the rest of storing a log. Not every build has this one.
 const COMPRESSION: &str = "SELECT set_config(name, 'lz4', false) FROM pg_settings \
     WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)";
+/// Once it has freed a block this large, glibc keeps twice as much. Until then it hands the memory
+/// of each commit and seal back to the system, and faults it in again for the next.
+const KEEP_MEMORY: &str = "SELECT octet_length(repeat(repeat(' ', 1024), 1024))";
 
 #[derive(Clone)]
 pub struct Store {
@@ -173,7 +176,8 @@ fn pool(target: &Arc<Target>, connections: usize) -> Pool {
         .max_size(connections)
         .post_create(Hook::async_fn(|client, _| {
             Box::pin(async {
-                let settings = format!("{SESSION}; {COMPRESSION}; {}", standby::SESSION);
+                let settings =
+                    format!("{SESSION}; {COMPRESSION}; {KEEP_MEMORY}; {}", standby::SESSION);
                 client.batch_execute(&settings).await.map_err(HookError::Backend)
             })
         }))

@@ -104,6 +104,17 @@ fn a_frame_that_repeats_all_but_its_seq_is_judged_as_if_it_were_the_first() {
 }
 
 #[test]
+fn a_frame_too_long_to_remember_is_not_mistaken_for_its_beginning() {
+    let head = r#"{"type":"input","seq":"#;
+    let mut ring = Ring::started();
+    ring.send_text(0, format!(r#"{head}1,"input":{}{:200}}}"#, json!(JAB), ""));
+    assert_eq!(ring.events(), [(0, 0, 1, JAB)]);
+    ring.send_text(0, format!("{head}2"));
+    ring.events();
+    assert_eq!(ring.client(0).close.as_ref().map(|close| close.code), Some(CloseCode::Malformed));
+}
+
+#[test]
 fn a_frame_holds_at_most_1024_bytes() {
     let mut ring = Ring::started();
     ring.send_text(0, format!("{:1024}", valid().to_string()));
