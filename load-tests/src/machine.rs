@@ -45,14 +45,17 @@ impl Cores {
         launch.under(self.server_wrapper())
     }
 
-    /// The words that start a program on the server's cores, and in a session of its own. Linux
-    /// shares a core out by session, so in the generator's it would get half of a Postgres backend's share.
+    /// The words that start a program on the server's cores, to end with this one at the latest.
+    ///
+    /// Linux shares a core out by session. In the generator's, the program would get half as much
+    /// as each of Postgres's processes, so it has its own.
     pub fn server_wrapper(&self) -> Vec<String> {
         if self.server.is_empty() {
             return Vec::new();
         }
         let cores: Vec<_> = self.server.iter().map(usize::to_string).collect();
-        vec!["setsid".into(), "taskset".into(), "--cpu-list".into(), cores.join(",")]
+        let words = format!("setsid setpriv --pdeathsig KILL taskset -c {}", cores.join(","));
+        words.split(' ').map(str::to_owned).collect()
     }
 }
 

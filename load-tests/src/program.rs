@@ -25,12 +25,10 @@ pub fn until_signalled<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::runtime::Runtime::new()?.block_on(async {
         let mut interrupt = signal(SignalKind::interrupt())?;
         let mut terminate = signal(SignalKind::terminate())?;
-        let mut hang_up = signal(SignalKind::hangup())?;
         tokio::select! {
             outcome = work => outcome,
             _ = interrupt.recv() => bail!("interrupted"),
             _ = terminate.recv() => bail!("terminated"),
-            _ = hang_up.recv() => bail!("the terminal has closed"),
         }
     })
 }

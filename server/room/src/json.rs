@@ -161,7 +161,6 @@ impl Serializer for &mut Printer {
         serialize_bytes(&[u8]) -> ();
         serialize_unit() -> ();
         serialize_unit_struct(&str) -> ();
-        serialize_newtype_struct<T>(&str, &T) -> ();
         serialize_newtype_variant<T>(&str, u32, &str, &T) -> ();
         serialize_tuple_struct(&str, usize) -> Self::SerializeTupleStruct;
         serialize_tuple_variant(&str, u32, &str, usize) -> Self::SerializeTupleVariant;
@@ -181,6 +180,11 @@ impl Serializer for &mut Printer {
 
     #[inline(always)]
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Printed {
+        value.serialize(self)
+    }
+
+    #[inline(always)]
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Printed {
         value.serialize(self)
     }
 
@@ -246,6 +250,8 @@ impl SerializeStruct for &mut Printer {
 mod tests {
     use std::collections::BTreeMap;
 
+    use ringside_boxing::{Controls, Fight};
+    use ringside_engine::{Game, Input};
     use serde_json::json;
     use serde_json::value::to_raw_value;
 
@@ -253,7 +259,7 @@ mod tests {
 
     #[derive(Serialize)]
     struct Node {
-        small: u8,
+        small: Small,
         signed: i16,
         wide: (u64, i64),
         flag: bool,
@@ -262,6 +268,9 @@ mod tests {
         rare: Option<u32>,
         children: Vec<Node>,
     }
+
+    #[derive(Serialize)]
+    struct Small(u8);
 
     #[derive(Serialize)]
     #[serde(rename_all = "snake_case")]
@@ -285,7 +294,7 @@ mod tests {
     fn node(dice: &mut fastrand::Rng, depth: u32) -> Node {
         let children = if depth == 0 { 0 } else { dice.usize(..6) };
         Node {
-            small: dice.u8(..),
+            small: Small(dice.u8(..)),
             signed: dice.i16(-1100..1100),
             wide: (dice.u64(..) >> dice.u32(..64), dice.i64(..) >> dice.u32(..64)),
             flag: dice.bool(),
@@ -316,6 +325,17 @@ mod tests {
         for count in 2030..2100 {
             assert_eq!(check(vec![7; count]), 2 * count + 1 < BYTES_MAX);
             check((vec![7; count], 10, Kind::TwoWords, [u64::MAX]));
+        }
+    }
+
+    #[test]
+    fn a_fight_has_no_other_shape() {
+        let mut fight = Fight::initial(&Fight::setup(0));
+        let cross = json!({ "move": 1, "guard": "none", "strike": "cross", "slip": false });
+        let cross: Controls = serde_json::from_value(cross).unwrap();
+        while fight.finish().is_none() {
+            fight.step(&[cross, Controls::NEUTRAL]);
+            assert!(check((&fight, cross)));
         }
     }
 

@@ -1,7 +1,8 @@
 //! Frames a socket's messages with tungstenite, whose state a thread's sockets share.
 //!
 //! Between two whole messages that state is empty, so a socket borrows it for a turn and finds it
-//! in the cache. One that leaves something in it, such as half a frame, keeps it for that long.
+//! in the cache. One that leaves half a frame in it keeps it until the rest comes. After anything
+//! unusual, such as a ping or a fragment, it keeps it for good.
 
 use std::cell::{Cell, RefCell};
 use std::io::{ErrorKind, Write};
@@ -69,12 +70,17 @@ impl Framing {
 
     /// As [`Self::write`], for a server's text that is known to be valid.
     pub fn write_snapshot(&mut self, json: Bytes) {
-        SNAPSHOT.with_borrow_mut(|bytes| {
+        let header = FrameHeader { opcode: OpCode::Data(Data::Text), ..FrameHeader::default() };
+        let written = SNAPSHOT.with_borrow_mut(|bytes| {
             bytes.clear();
-            let frame = Frame::message(json, OpCode::Data(Data::Text), true);
-            frame.format(bytes).expect("a vector takes any bytes");
-            let _ = self.wire.write(bytes);
+            header.format(json.len() as u64, bytes).expect("a vector takes any bytes");
+            bytes.extend_from_slice(&json);
+            self.wire.write(bytes)
         });
+        // It may be the one with the result, and the context holds what the wire has no room for.
+        if written.is_err() {
+            self.write(Message::Frame(Frame::from_payload(header, json)));
+        }
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -122,8 +128,11 @@ mod tests {
     use std::collections::VecDeque;
     use std::io::Read;
     use std::net::{TcpListener, TcpStream};
+    use std::time::{Duration, Instant};
 
     use super::*;
+
+    const PATIENCE: Duration = Duration::from_secs(20);
 
     /// A client, and the server's end of its connection.
     struct Pair {
@@ -134,20 +143,26 @@ mod tests {
 
     impl Pair {
         fn new() -> Self {
+            Self::after(&[])
+        }
+
+        fn after(early: &[u8]) -> Self {
             let listener = TcpListener::bind("127.0.0.1:0").unwrap();
             let client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
             client.set_nodelay(true).unwrap();
+            client.set_read_timeout(Some(PATIENCE)).unwrap();
             let (stream, _) = listener.accept().unwrap();
             stream.set_nonblocking(true).unwrap();
-            Self { client, framing: Framing::new(Wire::new(stream), Role::Server, &[]), sent: 0 }
+            Self { client, framing: Framing::new(Wire::new(stream), Role::Server, early), sent: 0 }
         }
 
         /// Returns the messages that these bytes complete.
         fn send(&mut self, bytes: &[u8]) -> Vec<Result<Message>> {
             self.client.write_all(bytes).unwrap();
             self.sent += bytes.len() as u64;
-            let mut messages = Vec::new();
+            let (mut messages, started) = (Vec::new(), Instant::now());
             while self.framing.wire.bytes_read() < self.sent {
+                assert!(started.elapsed() < PATIENCE, "the bytes were not read");
                 self.framing.wire.begin_turn();
                 while let Some(message) = self.framing.read() {
                     let is_last = !matches!(message, Ok(ref message) if !message.is_close());
@@ -158,6 +173,19 @@ mod tests {
                 }
             }
             messages
+        }
+
+        fn next_bytes(&mut self) -> [u8; 2] {
+            let mut bytes = [0; 2];
+            self.client.read_exact(&mut bytes).unwrap();
+            bytes
+        }
+
+        /// Whether it can talk, and is sent nothing that was meant for another.
+        fn is_undisturbed(&mut self) -> bool {
+            let is_heard = self.says("still here");
+            self.framing.write(Message::Ping(Bytes::new()));
+            is_heard && self.next_bytes() == [0x89, 0]
         }
 
         fn says(&mut self, text: &str) -> bool {
@@ -235,15 +263,53 @@ mod tests {
             let mut pair = Pair::new();
             assert!(pair.says("first"));
             assert!(matches!(pair.send(&ending)[..], [Err(_) | Ok(Message::Close(_))]));
-            assert!(bystander.says("still here"));
+            assert!(bystander.is_undisturbed());
         }
         let mut closed = Pair::new();
         closed.framing.write(Message::Close(None));
-        bystander.framing.write(Message::Ping(Bytes::new()));
-        for (pair, expected) in [(&mut closed, [0x88, 0]), (&mut bystander, [0x89, 0])] {
-            let mut frame = [0; 2];
-            pair.client.read_exact(&mut frame).unwrap();
-            assert_eq!(frame, expected);
+        assert!(bystander.is_undisturbed());
+        assert_eq!(closed.next_bytes(), [0x88, 0]);
+    }
+
+    #[test]
+    fn a_pong_goes_to_the_socket_that_pinged() {
+        let (mut pinger, mut bystander) = (Pair::new(), Pair::new());
+        pinger.client.write_all(&masked(Frame::ping("?"))).unwrap();
+        let mut reads = (0..1_000_000).filter_map(|_| {
+            pinger.framing.wire.begin_turn();
+            pinger.framing.read()
+        });
+        assert!(reads.next().unwrap().unwrap().is_ping());
+        assert!(bystander.is_undisturbed());
+        pinger.framing.flush().unwrap();
+        assert_eq!(pinger.next_bytes(), [0x8a, 1]);
+    }
+
+    #[test]
+    fn what_came_with_the_handshake_stays_with_its_socket() {
+        let frame = whole("hello");
+        let (mut hasty, mut bystander) = (Pair::after(&frame[..8]), Pair::new());
+        assert!(hasty.framing.read().is_none());
+        assert!(bystander.is_undisturbed());
+        assert!(matches!(&hasty.send(&frame[8..])[..], [Ok(Message::Text(it))] if *it == "hello"));
+    }
+
+    #[test]
+    fn a_snapshot_that_a_full_socket_has_no_room_for_waits_for_it_alone() {
+        let (mut full, mut bystander) = (Pair::new(), Pair::new());
+        let mut unread = 0;
+        for size in [4096, 1] {
+            while let Ok(count) = full.framing.wire.write(&vec![0; size]) {
+                unread += count;
+            }
         }
+        full.framing.write_snapshot("{}".into());
+        assert!(bystander.is_undisturbed());
+        while unread > 0 {
+            let _ = full.framing.wire.flush();
+            unread -= full.client.read(&mut vec![0; unread.min(1 << 16)]).unwrap();
+        }
+        full.framing.flush().unwrap();
+        assert_eq!([full.next_bytes(), full.next_bytes()], [[0x81, 2], *b"{}"]);
     }
 }

@@ -158,8 +158,11 @@ impl Worker {
             }
             for &index in batch {
                 let slot = &mut self.slots[index];
-                slot.guard(|slot| slot.transmit(&mut self.exit));
-                self.timetable.set_idle(index, slot.idle_sockets());
+                let idle = slot.guard(|slot| {
+                    slot.transmit(&mut self.exit);
+                    slot.idle_sockets()
+                });
+                self.timetable.set_idle(index, idle.flatten());
                 self.settle(index, now);
             }
         }

@@ -99,7 +99,7 @@ impl Timetable {
         self.dues[index].lane
     }
 
-    /// Takes a room's sockets if its next beat is unseen and they hold nothing that was left unread.
+    /// Give a room's sockets if its next beat is unseen and they hold nothing unread.
     pub fn set_idle(&mut self, index: usize, sockets: Option<[RawFd; 2]>) {
         self.dues[index].idle = sockets;
     }

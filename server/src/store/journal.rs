@@ -176,3 +176,37 @@ impl Tail {
 fn elements(array: &str) -> &str {
     &array[1..array.len() - 1]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Appends events of these sizes, and returns how many went into each row of the match's log.
+    fn rows(sizes: &[usize]) -> Vec<usize> {
+        let (mut journal, mut rows) = (Journal::default(), Vec::new());
+        for (from_tick, size) in (0..).zip(sizes) {
+            let append = Append {
+                from_tick,
+                tick: from_tick + 1,
+                checkpoint: Vec::new(),
+                events: format!("[{}]", "1".repeat(size - 2)),
+                seated: Vec::new(),
+                absences: Vec::new(),
+                carried: Vec::new(),
+            };
+            let batch = [(Fence { match_id: Uuid::nil(), epoch: 1 }, append)];
+            journal.take_head();
+            let commit = journal.plan(&batch);
+            rows.extend(commit.merged.iter().map(|(_, row)| row.events.split(',').count()));
+            journal.record(&commit, true, &HashSet::new());
+        }
+        rows
+    }
+
+    #[test]
+    fn entries_are_merged_when_they_are_many_or_large_and_a_long_append_is_never_one() {
+        assert_eq!(rows(&[300; 43]), [1, 21, 21]);
+        assert_eq!(rows(&[1000; 19]), [1, 9, 9]);
+        assert_eq!(rows(&[300, 300, 2048, 2048, 2047]), [1, 2, 1]);
+    }
+}

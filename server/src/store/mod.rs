@@ -65,8 +65,8 @@ const SESSION: &str = "SET enable_seqscan = off; SET enable_bitmapscan = off; SE
 /// The default method costs more than all the rest of storing a log. Not every build has this one.
 const COMPRESSION: &str = "SELECT set_config(name, 'lz4', false) FROM pg_settings \
     WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)";
-/// Once it has freed a block this large, glibc keeps twice as much. Until then it hands the memory
-/// of each commit and seal back to the system, and faults it in again for the next.
+/// Once a backend has freed a block this large, its glibc keeps twice as much. Until then it hands
+/// the memory of each commit and seal back to the system, and faults it in again for the next.
 const KEEP_MEMORY: &str = "SELECT octet_length(repeat(repeat(' ', 1024), 1024))";
 
 #[derive(Clone)]
