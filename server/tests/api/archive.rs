@@ -9,8 +9,8 @@ use ringside_load::STORED_EVENTS;
 use crate::support::*;
 
 const SEQ_MAX: u64 = (1 << 53) - 1;
-/// A sealed match keeps a checkpoint at about this tick, and none between it and tick 0.
-const SECOND_KEPT_CHECKPOINT: u64 = 600;
+/// A sealed match's second checkpoint is its log's first from tick 600 on, so it comes before this.
+const AFTER_SECOND_KEPT_CHECKPOINT: u64 = 830;
 
 fn tick(snapshot: &Value) -> u64 {
     snapshot["room"]["state"]["tick"].as_u64().unwrap()
@@ -55,7 +55,7 @@ async fn state_at(guest: &Guest, room: &str, tick: impl std::fmt::Display) -> Re
 async fn a_state_at_any_tick_equals_re_simulation_live_and_sealed() -> Result<()> {
     let site = Site::shared().await?;
     let mut bout = Bout::start(&site.api).await?;
-    spar(&mut bout, SECOND_KEPT_CHECKPOINT + 40).await?;
+    spar(&mut bout, AFTER_SECOND_KEPT_CHECKPOINT).await?;
     let guests = bout.guests.clone();
     let room = unanswered(bout);
     let reader = |tick: u64| &guests[tick as usize % 2];

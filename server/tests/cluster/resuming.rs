@@ -19,7 +19,11 @@ async fn a_handover_loses_no_tick_of_either_game() -> Result<()> {
         assert_eq!(regulars.gunners[0].get("").await?.json()["room"]["node"], heir);
         cluster.nodes[node].restart().await?;
     }
-    assert!(regulars.gunners[0].seen().shown().map(|(_, it)| it.tick).is_sorted());
+    // Whoever connects first may see a few ticks alone, before the round starts from 0.
+    let shown = Vec::from_iter(regulars.gunners[0].seen().shown().map(|(_, it)| it.clone()));
+    let round = shown.iter().skip_while(|it| it.phase != Phase::Playing);
+    let ticks = Vec::from_iter(round.map(|it| it.tick));
+    assert!(ticks.is_sorted(), "{ticks:?}");
     regulars.check_unharmed(ALL_SOCKETS).await
 }
 
